@@ -1,0 +1,73 @@
+//! `reignsim compare`.
+
+use std::path::{Path, PathBuf};
+
+use super::flags::{self, Policies};
+use super::session::note;
+use super::{Session, Status};
+use crate::error::{Result, refusal, refuse};
+use crate::load::Edit;
+use crate::report::pages;
+use crate::store::{StoredRun, frames};
+use crate::study::compare::{Request, Side, compare};
+
+/// What did my edit change?
+#[derive(clap::Args)]
+#[command(
+    after_help = "Without --policy, it uses those of a stored run, or else random.\n\nExample:\n  reignsim compare scenarios/kingdom --set 'theme.war.weight=*2'"
+)]
+pub struct Args {
+    /// A scenario, a stored run, or a table of real reigns with the columns `length` and `ending`
+    a: PathBuf,
+    /// Another of those [default: A, changed by --set]
+    #[arg(required_unless_present = "set")]
+    b: Option<PathBuf>,
+    /// Change B for this command alone
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<Edit>,
+    #[command(flatten)]
+    policies: Policies,
+    /// Reigns for each policy on each side that is a scenario
+    #[arg(long, value_name = "N", default_value = "1000000", value_parser = flags::positive_count)]
+    reigns: u64,
+    /// Decisions to probe for the choice share; 0 leaves it out
+    #[arg(long, value_name = "N", default_value = "0", value_parser = flags::count)]
+    probes: u64,
+}
+
+fn side(session: &Session, path: &Path, edits: &[Edit]) -> Result<Side> {
+    let side = if StoredRun::is_at(path) {
+        let stored = StoredRun::open(path)?;
+        if stored.manifest.partial {
+            note(&format!("{} is a partial run, so it has fewer reigns than were asked for.\n", path.display()));
+        }
+        Some(Side::Stored(stored.scenario()?, stored.samples()?))
+    } else if path.is_file() && path.extension().is_none_or(|extension| extension != "toml") {
+        Side::observed(path)?
+    } else {
+        None
+    };
+    match side {
+        Some(_) if !edits.is_empty() => {
+            refuse!("--set changes B, and {} holds reigns that are already played.", path.display())
+        }
+        Some(side) => Ok(side),
+        None => session.load_path(path, edits).map(Side::Scenario),
+    }
+}
+
+pub fn run(args: &Args, session: &Session) -> Result<Status> {
+    let (a, b) = (side(session, &args.a, &[])?, side(session, args.b.as_ref().unwrap_or(&args.a), &args.set)?);
+    let scenario = b
+        .scenario()
+        .or(a.scenario())
+        .ok_or_else(|| refusal!("At least one side must be a scenario or a stored run."))?;
+    let job = session.begin(scenario, "compare")?;
+    let comparison = compare(
+        job.lab,
+        [&a, &b],
+        &Request { policies: &args.policies.given(), reigns: args.reigns, probes: args.probes },
+    )?;
+    job.finish(&comparison, &pages::compare::page(&comparison), || vec![frames::of_comparison(&comparison)])?;
+    Ok(Status::Done)
+}

@@ -1,0 +1,49 @@
+//! `reignsim convert`.
+
+use std::io::IsTerminal;
+
+use super::flags::DeckFlags;
+use super::session::print;
+use super::{Session, Status};
+use crate::error::Result;
+use crate::load::CARD_COLUMNS;
+use crate::store::{json, spreadsheet_text};
+use crate::text::{printable, tidy};
+
+/// Print the deck as a clean table, to show what was understood
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  reignsim convert my-deck/cards.xlsx > cards.csv")]
+pub struct Args {
+    #[command(flatten)]
+    deck: DeckFlags,
+}
+
+pub fn run(args: &Args, session: &Session) -> Result<Status> {
+    let scenario = session.load(&args.deck)?;
+    let table = &scenario.sheet.cards;
+    let mut columns: Vec<String> =
+        CARD_COLUMNS.iter().map(|(name, _)| (*name).to_owned()).filter(|name| table.column(name).is_some()).collect();
+    let meters = ["yes", "no"]
+        .iter()
+        .flat_map(|side| scenario.deck().meters.iter().map(move |meter| format!("{side}_{}", meter.name)));
+    let before_customs = columns.iter().position(|name| name.ends_with("_custom")).unwrap_or(columns.len());
+    columns.splice(before_customs..before_customs, meters);
+
+    let cell = |row: usize, column: &String| match crate::load::is_rule_column(column) {
+        true => tidy(table.cell(row, column)).into_owned(),
+        false => table.cell(row, column).to_owned(),
+    };
+    let rows = (0..table.rows.len()).map(|row| columns.iter().map(move |column| (column, cell(row, column))));
+    if session.flags.json {
+        let cards: Vec<indexmap::IndexMap<_, _>> = rows.map(Iterator::collect).collect();
+        return print(&json(&serde_json::json!({ "format": crate::study::FORMAT, "cards": cards })))
+            .map(|()| Status::Done);
+    }
+    let is_terminal = std::io::stdout().is_terminal();
+    let shown =
+        |(_, text): (_, String)| spreadsheet_text(&if is_terminal { printable(&text) } else { text }).into_owned();
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let records = [columns.clone()].into_iter().chain(rows.map(|cells| cells.map(shown).collect()));
+    records.for_each(|record: Vec<String>| writer.write_record(record).expect("writing to memory can't fail"));
+    print(&String::from_utf8_lossy(&writer.into_inner().expect("writing to memory can't fail"))).map(|()| Status::Done)
+}

@@ -1,0 +1,41 @@
+//! `reignsim merge`.
+
+use std::path::PathBuf;
+
+use super::run::{finish, row_writer};
+use super::{Session, Status};
+use crate::error::{Error, Result, refuse};
+use crate::store::{RowWriter, Shards};
+use crate::study::run::sum_up;
+
+/// Join the shards of one run
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  reignsim merge part-1 part-2 --out whole")]
+pub struct Args {
+    /// The folder of each shard, in any order
+    #[arg(required = true, value_name = "DIR")]
+    shards: Vec<PathBuf>,
+}
+
+pub fn run(args: &Args, session: &Session) -> Result<Status> {
+    let shards = Shards::open(&args.shards)?;
+    let out = session.flags.out.as_ref().and_then(|out| out.canonicalize().ok());
+    if out.is_some() && args.shards.iter().any(|shard| shard.canonicalize().ok() == out) {
+        refuse!("--out is one of the shards, which would be lost. Give it a new folder.");
+    }
+    let (scenario, mut record) = (shards.first().scenario()?, shards.first().record.clone());
+    let mut job = session.begin(&scenario, "run")?;
+    job.lab.seed = shards.first().manifest.seed;
+
+    let mut rows = row_writer(&job, session)?;
+    let samples = shards.join(rows.as_mut(), job.lab.monitor)?;
+    rows.map_or(Ok(()), RowWriter::finish)?;
+    let mut run = sum_up(job.lab, &job.lab.players(&record.policies)?, samples, None)?;
+    if run.summary.partial {
+        return Err(Error::Interrupted);
+    }
+    // What was noticed while reading the files is known only to the shards.
+    run.details.findings = shards.first().details()?.findings;
+    record.plan.shard = None;
+    finish(job, &run, record)
+}

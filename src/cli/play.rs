@@ -1,0 +1,65 @@
+//! `reignsim play`.
+
+use std::io::{BufRead, IsTerminal};
+use std::path::Path;
+
+use super::flags::DeckFlags;
+use super::play_screen::{self, bag_lines, label, speech};
+use super::session::{note, print};
+use super::{Session, Status};
+use crate::engine::{Game, Step};
+use crate::error::{AtPath, Result};
+use crate::text::{counted, fold, printable};
+
+/// How does it feel?
+#[derive(clap::Args)]
+#[command(
+    after_help = "Press left or right to preview an answer, and again to give it; b shows the bag, and q quits.\nFrom a pipe, it takes lines of y, n, b and q.\n\nExample:\n  reignsim play scenarios/kingdom --seed 7"
+)]
+pub struct Args {
+    #[command(flatten)]
+    deck: DeckFlags,
+}
+
+pub fn run(args: &Args, session: &Session) -> Result<Status> {
+    let scenario = session.load(&args.deck)?;
+    let game = scenario.game(session.flags.seed);
+    if std::io::stdin().is_terminal() && std::io::stdout().is_terminal() {
+        return play_screen::play(game, scenario.name(), session).at(Path::new("the terminal"));
+    }
+    play_lines(game).map(|()| Status::Done)
+}
+
+fn say(line: &str) -> Result<()> {
+    print(&(printable(line) + "\n"))
+}
+
+fn play_lines(mut game: Game) -> Result<()> {
+    let mut lines = std::io::stdin().lock().lines();
+    loop {
+        say(&game.meters().map(|(meter, level)| format!("{} {level}", meter.name)).collect::<Vec<_>>().join(", "))?;
+        if let Step::Ended(ending) = game.step() {
+            say(&format!("The reign ended as {ending}, after {}.\n", counted(game.age().into(), "turn")))?;
+            game.next_reign();
+            // A deck whose reigns ask nothing would otherwise never wait for a line.
+            if matches!(game.step(), Step::Ended(_)) && lines.next().is_none() {
+                return Ok(());
+            }
+            continue;
+        }
+        let card = game.last_card().cloned().unwrap_or_default();
+        say(&format!("{} [y: {}, n: {}]", speech(&card), label(&card, true), label(&card, false)))?;
+        let yes = loop {
+            let Some(line) = lines.next().transpose().at(Path::new("standard input"))? else { return Ok(()) };
+            match fold(&line).as_str() {
+                "y" | "yes" => break true,
+                "n" | "no" => break false,
+                "q" | "quit" => return Ok(()),
+                "b" | "bag" => bag_lines(&game).iter().try_for_each(|line| say(line))?,
+                _ => note("Type y, n, b for the bag, or q to quit."),
+            }
+        };
+        say(format!("> {}. {}", label(&card, yes), card.replies[usize::from(yes)]).trim_end())?;
+        game.answer(yes);
+    }
+}

@@ -1,0 +1,181 @@
+//! The swipe, on a whole terminal screen.
+
+use std::io::{Result, Write, stdout};
+use std::time::Duration;
+
+use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
+use crossterm::{cursor, execute, queue, style, terminal};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Session, Status};
+use crate::deck::{CardText, Dot};
+use crate::engine::{Game, Step};
+use crate::text::{clipped, counted, printable};
+
+const WIDEST: usize = 72;
+const BAR: usize = 24;
+
+/// Puts the terminal back as it was when it is dropped, which a panic does too.
+struct RawScreen;
+
+impl RawScreen {
+    fn enter() -> Result<Self> {
+        terminal::enable_raw_mode()?;
+        let screen = Self;
+        execute!(stdout(), terminal::EnterAlternateScreen, cursor::Hide).map(|()| screen)
+    }
+}
+
+impl Drop for RawScreen {
+    fn drop(&mut self) {
+        execute!(stdout(), cursor::Show, terminal::LeaveAlternateScreen).ok();
+        terminal::disable_raw_mode().ok();
+    }
+}
+
+pub fn label(card: &CardText, yes: bool) -> &str {
+    Some(card.labels[usize::from(yes)].as_str()).filter(|label| !label.is_empty()).unwrap_or(if yes {
+        "Yes"
+    } else {
+        "No"
+    })
+}
+
+pub fn speech(card: &CardText) -> String {
+    let words = if card.question.is_empty() { format!("(card {})", card.title()) } else { card.question.clone() };
+    if card.bearer.is_empty() || card.bearer == "end" { words } else { format!("{}: {words}", card.bearer) }
+}
+
+/// The bag that the card came from, the likeliest first.
+pub fn bag_lines(game: &Game) -> Vec<String> {
+    let mut bag = game.last_bag();
+    bag.sort_by(|left, right| right.1.total_cmp(&left.1));
+    let cards = bag.iter().map(|(card, chance)| format!("{:>6.2}%  {}", 100.0 * chance, card.title()));
+    [format!("This card was drawn from a bag of {}:", bag.len())].into_iter().chain(cards).collect()
+}
+
+struct Table<'a> {
+    game: Game,
+    title: &'a str,
+    /// The answer that is being previewed.
+    leaning: Option<bool>,
+    reply: String,
+    shows_bag: bool,
+}
+
+impl Table<'_> {
+    fn lines(&self, width: usize) -> Vec<String> {
+        let wrapped =
+            |text: &str| textwrap::wrap(&printable(text), width).into_iter().map(String::from).collect::<Vec<_>>();
+        let mut lines = vec![format!("{}, turn {}", self.title, self.game.age() + 1), String::new()];
+        let changes = self.leaning.map_or(&[][..], |yes| self.game.preview(yes));
+        let widest = self.game.meters().map(|(meter, _)| meter.name.width()).max().unwrap_or(0);
+        for (index, (meter, level)) in self.game.meters().enumerate() {
+            let full = (f64::from(level - meter.min) / meter.range() * BAR as f64).round() as usize;
+            let dot = changes.iter().find(|change| change.meter == index).map_or("", |change| match change.dot {
+                Dot::Small => "•",
+                Dot::Large => "●●",
+                Dot::Unknown => "?",
+            });
+            lines.push(format!(
+                "{}{}  {}{} {level:>4}  {dot}",
+                meter.name,
+                " ".repeat(widest - meter.name.width()),
+                "█".repeat(full),
+                "░".repeat(BAR - full)
+            ));
+        }
+        lines.push(String::new());
+        lines.extend(wrapped(&self.reply));
+        lines.push("─".repeat(width));
+        match self.game.step() {
+            Step::Card(card) => {
+                let side = |yes| {
+                    if self.leaning == Some(yes) {
+                        format!("[ {} ]", label(card, yes))
+                    } else {
+                        format!("  {}  ", label(card, yes))
+                    }
+                };
+                let (no, yes) = (format!("← {}", side(false)), format!("{} →", side(true)));
+                lines.extend(wrapped(&speech(card)));
+                lines.extend([
+                    String::new(),
+                    format!("{no}{}{yes}", " ".repeat(width.saturating_sub(no.width() + yes.width()).max(1))),
+                ]);
+                lines.extend(["─".repeat(width), "← → preview, and again to answer    b bag    q quit".into()]);
+            }
+            Step::Ended(ending) => {
+                lines.extend(
+                    self.game
+                        .last_card()
+                        .filter(|card| card.bearer == "end")
+                        .into_iter()
+                        .flat_map(|card| wrapped(&speech(card))),
+                );
+                lines.extend(wrapped(&format!(
+                    "The reign ended as {ending}, after {}.",
+                    counted(self.game.age().into(), "turn")
+                )));
+                lines.extend(["─".repeat(width), "Enter next reign    q quit".into()]);
+            }
+        }
+        lines.push(String::new());
+        lines.extend(self.shows_bag.then(|| bag_lines(&self.game)).into_iter().flatten());
+        lines
+    }
+
+    fn draw(&self) -> Result<()> {
+        let (columns, rows) =
+            terminal::size().ok().filter(|&(columns, rows)| columns > 0 && rows > 0).unwrap_or((80, 24));
+        let (width, mut out) = (usize::from(columns).saturating_sub(4).clamp(8, WIDEST), stdout().lock());
+        queue!(out, terminal::Clear(terminal::ClearType::All))?;
+        for (row, line) in (1..rows).zip(self.lines(width)) {
+            queue!(out, cursor::MoveTo(2, row), style::Print(clipped(&line, width)))?;
+        }
+        out.flush()
+    }
+
+    fn answer(&mut self, yes: bool) {
+        if let Step::Card(card) = self.game.step() {
+            self.reply.clone_from(&card.replies[usize::from(yes)]);
+            self.game.answer(yes);
+        }
+        self.leaning = None;
+    }
+
+    fn press(&mut self, key: KeyCode) {
+        match (key, self.game.step(), self.leaning) {
+            (KeyCode::Char('b'), ..) => self.shows_bag = !self.shows_bag,
+            (KeyCode::Enter | KeyCode::Char(' '), Step::Ended(_), _) => {
+                self.reply.clear();
+                self.game.next_reign();
+            }
+            (_, Step::Ended(_), _) => {}
+            (KeyCode::Char('y'), ..) | (KeyCode::Right | KeyCode::Enter, _, Some(true)) => self.answer(true),
+            (KeyCode::Char('n'), ..) | (KeyCode::Left | KeyCode::Enter, _, Some(false)) => self.answer(false),
+            (KeyCode::Left | KeyCode::Right, ..) => self.leaning = Some(key == KeyCode::Right),
+            _ => self.leaning = None,
+        }
+    }
+}
+
+pub fn play(game: Game, title: &str, session: &Session) -> Result<Status> {
+    session.progress.catch_signals()?;
+    let _screen = RawScreen::enter()?;
+    let mut table = Table { game, title, leaning: None, reply: String::new(), shows_bag: false };
+    table.draw()?;
+    while !session.is_stopped() {
+        if !event::poll(Duration::from_millis(100))? {
+            continue;
+        }
+        match event::read()? {
+            Event::Key(key) if key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL) => break,
+            Event::Key(key) if matches!(key.code, KeyCode::Char('q') | KeyCode::Esc) => return Ok(Status::Done),
+            Event::Key(key) if key.kind == KeyEventKind::Press => table.press(key.code),
+            _ => {}
+        }
+        table.draw()?;
+    }
+    Ok(Status::Interrupted)
+}

@@ -1,0 +1,48 @@
+//! `reignsim report`.
+
+use std::path::PathBuf;
+
+use super::session::{note, print, screen};
+use super::{Session, Status};
+use crate::error::Result;
+use crate::report::{self, pages};
+use crate::store::{self, Manifest, Staging, StoredRun};
+
+/// Draw the report of a stored run again
+#[derive(clap::Args)]
+#[command(
+    after_help = "Without --out, the report and plots in DIR are replaced.\n\nExample:\n  reignsim report reports/kingdom/run"
+)]
+pub struct Args {
+    /// The folder of the run
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+}
+
+pub fn run(args: &Args, session: &Session) -> Result<Status> {
+    let stored = StoredRun::open(&args.folder)?;
+    let summary = stored.summary()?;
+    let page = pages::run::page(&summary, &stored.details()?, &stored.record.deck_words);
+    print(&if session.flags.json { store::json(&summary) } else { screen().show(&page) })?;
+    if session.flags.no_save {
+        return Ok(Status::Done);
+    }
+    let files = report::files(&page);
+    let folder =
+        match session.flags.out.as_ref().filter(|out| out.canonicalize().ok() != args.folder.canonicalize().ok()) {
+            Some(out) => {
+                let staging = Staging::beside(out)?;
+                files.iter().try_for_each(|(name, text)| staging.write(name, text))?;
+                staging.commit(Manifest {
+                    command: "report".into(),
+                    partial: false,
+                    run: None,
+                    files: Default::default(),
+                    ..stored.manifest
+                })?
+            }
+            None => stored.replace(&files).map(|()| args.folder.clone())?,
+        };
+    note(&format!("\nSaved. Open {}", folder.join("report.html").display()));
+    Ok(Status::Done)
+}

@@ -1,0 +1,41 @@
+//! `reignsim solve`.
+
+use std::path::PathBuf;
+
+use super::flags::{DeckFlags, Policies};
+use super::{Session, Status};
+use crate::error::{AtPath, Result};
+use crate::report::pages;
+use crate::store::{frames, replace_file};
+use crate::study::solve::{prism, solve};
+
+/// What are the exact figures of this small deck?
+#[derive(clap::Args)]
+#[command(
+    after_help = "Without --policy, it solves random and greedy. It refuses a deck of more than 2,000,000 states.\n\nExample:\n  reignsim solve scenarios/tree-and-bag/tree --prism tree.pm"
+)]
+pub struct Args {
+    #[command(flatten)]
+    deck: DeckFlags,
+    #[command(flatten)]
+    policies: Policies,
+    /// Write the game under the first policy as a Markov chain for PRISM and Storm
+    #[arg(long, value_name = "FILE")]
+    prism: Option<PathBuf>,
+    /// Leave the answers open in that model, which makes it a decision process
+    #[arg(long, requires = "prism")]
+    mdp: bool,
+}
+
+pub fn run(args: &Args, session: &Session) -> Result<Status> {
+    let scenario = session.load(&args.deck)?;
+    let job = session.begin(&scenario, "solve")?;
+    let (solution, graph) = solve(job.lab, &args.policies.or(["random", "greedy"]))?;
+    if let Some(path) = &args.prism {
+        let mut model = Vec::new();
+        prism::write(&graph, scenario.deck(), args.mdp, &mut model).at(path)?;
+        replace_file(path, &model)?;
+    }
+    job.finish(&solution, &pages::steer::solution_page(&solution), || vec![frames::of_steering(&solution.steering)])?;
+    Ok(Status::Done)
+}

@@ -1,0 +1,243 @@
+//! Conditions: a tree to reason about, and a flat program to run.
+
+/// A place in a state's values: a clock, a meter or a variable.
+pub type Slot = usize;
+
+/// Whether a slot's value lies in a range. Nearly every comparison in a deck is one of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Span {
+    slot: u32,
+    low: i32,
+    /// The range wraps round, so "anything but 0" is a span too.
+    width: u32,
+}
+
+impl Span {
+    pub const ALWAYS: Self = Self { slot: 0, low: i32::MIN, width: u32::MAX };
+
+    pub fn new(slot: Slot, low: i32, high: i32) -> Self {
+        Self { slot: slot as u32, low, width: high.wrapping_sub(low) as u32 }
+    }
+
+    pub fn slot(self) -> Slot {
+        self.slot as Slot
+    }
+
+    /// The first value inside and the last. The first is the greater if the span wraps.
+    pub fn ends(self) -> (i32, i32) {
+        (self.low, self.low.wrapping_add(self.width as i32))
+    }
+
+    /// Every value outside this span, which must not be the whole range.
+    pub fn opposite(self) -> Self {
+        let (low, high) = self.ends();
+        Self::new(self.slot(), high.wrapping_add(1), low.wrapping_sub(1))
+    }
+
+    #[inline]
+    pub fn contains(self, value: i32) -> bool {
+        value.wrapping_sub(self.low) as u32 <= self.width
+    }
+
+    #[inline]
+    pub fn holds(self, values: &[i32]) -> bool {
+        self.contains(values[self.slot()])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Less,
+    AtMost,
+    Equal,
+    Unequal,
+    AtLeast,
+    Greater,
+}
+
+impl Comparison {
+    pub fn holds(self, left: i32, right: i32) -> bool {
+        self.span(0, right).contains(left)
+    }
+
+    /// The comparison with its two sides exchanged.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::AtLeast => Self::AtMost,
+            Self::Greater => Self::Less,
+            same => same,
+        }
+    }
+
+    /// `slot OP number`. Numbers stay within ±2,000,000,000, so nothing overflows.
+    pub fn span(self, slot: Slot, number: i32) -> Span {
+        match self {
+            Self::Less => Span::new(slot, i32::MIN, number - 1),
+            Self::AtMost => Span::new(slot, i32::MIN, number),
+            Self::Equal => Span::new(slot, number, number),
+            Self::Unequal => Span::new(slot, number, number).opposite(),
+            Self::AtLeast => Span::new(slot, number, i32::MAX),
+            Self::Greater => Span::new(slot, number + 1, i32::MAX),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Test {
+    Within(Span),
+    Between(Slot, Comparison, Slot),
+    Constant(bool),
+}
+
+impl Test {
+    #[inline]
+    pub fn holds(self, values: &[i32]) -> bool {
+        match self {
+            Self::Within(span) => span.holds(values),
+            Self::Between(left, comparison, right) => comparison.holds(values[left], values[right]),
+            Self::Constant(truth) => truth,
+        }
+    }
+
+    pub fn slots(self) -> Vec<Slot> {
+        match self {
+            Self::Within(span) => vec![span.slot()],
+            Self::Between(left, _, right) => vec![left, right],
+            Self::Constant(_) => vec![],
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr {
+    /// A test, and how the designer wrote it.
+    Term(Test, Box<str>),
+    Not(Box<Expr>),
+    All(Vec<Expr>),
+    Any(Vec<Expr>),
+}
+
+impl Expr {
+    pub const TRUE: Self = Self::All(Vec::new());
+
+    /// The truth of the whole, given that of each test. `None` stands for "not known".
+    pub fn truth(&self, of_test: &impl Fn(Test) -> Option<bool>) -> Option<bool> {
+        let settled_by = |parts: &[Expr], decisive: bool| {
+            let mut result = Some(!decisive);
+            for part in parts {
+                match part.truth(of_test) {
+                    Some(truth) if truth == decisive => return Some(decisive),
+                    Some(_) => {}
+                    None => result = None,
+                }
+            }
+            result
+        };
+        match self {
+            Self::Term(test, _) => of_test(*test),
+            Self::Not(inner) => inner.truth(of_test).map(|truth| !truth),
+            Self::All(parts) => settled_by(parts, false),
+            Self::Any(parts) => settled_by(parts, true),
+        }
+    }
+
+    pub fn holds(&self, values: &[i32]) -> bool {
+        self.truth(&|test| Some(test.holds(values))) == Some(true)
+    }
+
+    /// The parts that must each hold.
+    pub fn conjuncts(&self) -> Vec<&Expr> {
+        match self {
+            Self::All(parts) => parts.iter().flat_map(Expr::conjuncts).collect(),
+            _ => vec![self],
+        }
+    }
+
+    /// The whole expression as one span, if it is one.
+    pub fn as_span(&self) -> Option<Span> {
+        match self {
+            Self::Term(Test::Within(span), _) => Some(*span),
+            Self::Not(inner) => inner.as_span().map(Span::opposite),
+            _ => None,
+        }
+    }
+
+    pub fn tests(&self) -> Vec<Test> {
+        match self {
+            Self::Term(test, _) => vec![*test],
+            Self::Not(inner) => inner.tests(),
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Expr::tests).collect(),
+        }
+    }
+
+    pub fn slots(&self) -> Vec<Slot> {
+        self.tests().into_iter().flat_map(Test::slots).collect()
+    }
+
+    pub fn text(&self) -> String {
+        let bracketed = |part: &Expr| match part {
+            Self::All(_) | Self::Any(_) => format!("({})", part.text()),
+            _ => part.text(),
+        };
+        let joined = |parts: &[Expr], word: &str| parts.iter().map(bracketed).collect::<Vec<_>>().join(word);
+        match self {
+            Self::Term(_, text) => text.to_string(),
+            Self::Not(inner) => format!("not {}", bracketed(inner)),
+            Self::All(parts) => joined(parts, " and "),
+            Self::Any(parts) => joined(parts, " or "),
+        }
+    }
+}
+
+/// A test, and the steps to go to when it fails and when it holds.
+#[derive(Clone, Copy, Debug)]
+struct Step {
+    test: Test,
+    next: [u32; 2],
+}
+
+#[derive(Clone, Debug)]
+pub struct Condition {
+    steps: Box<[Step]>,
+    first: u32,
+    expr: Box<Expr>,
+}
+
+impl Condition {
+    const HOLDS: u32 = u32::MAX;
+    const FAILS: u32 = u32::MAX - 1;
+
+    pub fn new(expr: Expr) -> Self {
+        let mut steps = Vec::new();
+        let first = Self::lay_out(&expr, Self::HOLDS, Self::FAILS, &mut steps);
+        Self { steps: steps.into(), first, expr: Box::new(expr) }
+    }
+
+    /// Adds the steps of `expr`, last first, and returns the step to start at.
+    fn lay_out(expr: &Expr, then: u32, otherwise: u32, steps: &mut Vec<Step>) -> u32 {
+        match expr {
+            Expr::Term(test, _) => {
+                steps.push(Step { test: *test, next: [otherwise, then] });
+                steps.len() as u32 - 1
+            }
+            Expr::Not(inner) => Self::lay_out(inner, otherwise, then, steps),
+            Expr::All(parts) => parts.iter().rfold(then, |rest, part| Self::lay_out(part, rest, otherwise, steps)),
+            Expr::Any(parts) => parts.iter().rfold(otherwise, |rest, part| Self::lay_out(part, then, rest, steps)),
+        }
+    }
+
+    pub fn expr(&self) -> &Expr {
+        &self.expr
+    }
+
+    #[inline]
+    pub fn holds(&self, values: &[i32]) -> bool {
+        let mut at = self.first;
+        while let Some(step) = self.steps.get(at as usize) {
+            at = step.next[usize::from(step.test.holds(values))];
+        }
+        at == Self::HOLDS
+    }
+}

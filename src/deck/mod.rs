@@ -1,0 +1,163 @@
+//! The rules of one game, as data that never changes while it is played.
+
+mod card;
+mod condition;
+
+pub use card::{Action, Answer, Card, CardText, Custom, Dot, Lock, MeterChange, Role, Weight};
+pub use condition::{Comparison, Condition, Expr, Slot, Span, Test};
+use indexmap::IndexMap;
+
+use crate::text::fold;
+
+pub type CardId = usize;
+pub type EndingId = usize;
+pub type SubBagId = u32;
+
+pub const AGE: Slot = 0;
+pub const YEAR: Slot = 1;
+pub const DYNASTY: Slot = 2;
+pub const OVERALL: Slot = 3;
+pub const FIRST_METER: Slot = 4;
+pub const MOST_METERS: usize = 16;
+pub const FIRST_VARIABLE: Slot = FIRST_METER + MOST_METERS;
+/// Variables saturate at plus and minus this.
+pub const LARGEST_VALUE: i32 = 2_000_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Deck {
+    pub name: String,
+    pub cards: Vec<Card>,
+    /// One for each card, kept apart so that a turn never touches text.
+    pub texts: Vec<CardText>,
+    /// The cards of each theme, in order of first use.
+    pub themes: IndexMap<String, Vec<CardId>>,
+    pub meters: Vec<Meter>,
+    /// One for each slot, clocks and meters included.
+    pub variables: Vec<Variable>,
+    pub sub_bags: Vec<SubBag>,
+    pub effects: Vec<Effect>,
+    /// Every possible ending. The last two are `stalled` and `capped`.
+    pub endings: Vec<String>,
+    pub ending_rules: Vec<(Condition, EndingId)>,
+    pub ending_groups: IndexMap<String, Vec<EndingId>>,
+    /// For each meter, the endings at its low and high limit. Empty when deaths are cards.
+    pub meter_endings: Vec<[Option<EndingId>; 2]>,
+    pub chance_flags: Vec<(Slot, f64)>,
+    /// Who leaves and rejoins the court between reigns.
+    pub succession: Vec<Action>,
+    /// The slots that scripted policies test.
+    pub scripted_slots: Vec<Slot>,
+    pub max_turns: u32,
+    pub reigns_per_dynasty: u32,
+    pub death: Death,
+    pub unlocks_empty_bag: bool,
+    pub forces_follow_ups: bool,
+    pub tests_overall: bool,
+}
+
+impl Deck {
+    pub fn stalled(&self) -> EndingId {
+        self.endings.len() - 2
+    }
+
+    pub fn capped(&self) -> EndingId {
+        self.endings.len() - 1
+    }
+
+    pub fn find_ending(&self, name: &str) -> Option<EndingId> {
+        let name = fold(name);
+        self.endings.iter().position(|ending| fold(ending) == name)
+    }
+
+    /// The card with that id.
+    pub fn find_card(&self, id: &str) -> Option<CardId> {
+        let id = fold(id);
+        self.texts.iter().position(|text| fold(&text.id) == id)
+    }
+
+    pub fn find_slot(&self, name: &str) -> Option<Slot> {
+        let name = fold(name);
+        self.variables.iter().position(|variable| !name.is_empty() && variable.name == name)
+    }
+}
+
+/// One of the gauges that answers move.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Meter {
+    /// The name, in lower case.
+    pub name: String,
+    /// The value when a reign begins.
+    pub start: i32,
+    /// The lowest value.
+    pub min: i32,
+    /// The highest value.
+    pub max: i32,
+    /// Whether the lowest value is lethal, and whether the highest is.
+    pub lethal: [bool; 2],
+}
+
+impl Meter {
+    pub(crate) fn range(&self) -> f64 {
+        f64::from(self.max - self.min)
+    }
+
+    /// Twice the value that is farthest from death, so that a midpoint is a whole number.
+    pub(crate) fn twice_safe(&self) -> Option<i32> {
+        match self.lethal {
+            [true, true] => Some(self.min + self.max),
+            [true, false] => Some(2 * self.max),
+            [false, true] => Some(2 * self.min),
+            [false, false] => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    pub start: i32,
+    pub min: i32,
+    pub max: i32,
+    pub outlives_reign: bool,
+}
+
+/// The rows that one follow-up draws from.
+#[derive(Clone, Debug)]
+pub struct SubBag {
+    pub name: String,
+    pub cards: Box<[CardId]>,
+    pub is_automatic: bool,
+    pub outlives_reign: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Effect {
+    pub tag: Slot,
+    pub length: Option<u32>,
+    /// A bit for each meter that the row locks.
+    pub freezes: u16,
+    pub rates: Vec<(usize, Rate)>,
+    pub outlives_reign: bool,
+}
+
+/// An exact decimal, in billionths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rate(pub i64);
+
+impl Rate {
+    pub const ONE: i64 = 1_000_000_000;
+
+    /// trunc(k × rate) − trunc((k−1) × rate), with the whole part taken out so that nothing overflows.
+    pub fn on_turn(self, k: u32) -> i32 {
+        let (whole, part, k) = (self.0 / Self::ONE, self.0 % Self::ONE, i64::from(k));
+        (whole + k * part / Self::ONE - (k - 1) * part / Self::ONE) as i32
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Death {
+    Meters,
+    Cards,
+}

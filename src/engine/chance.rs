@@ -1,0 +1,171 @@
+//! Where chance comes from.
+
+use rand::{Rng, RngExt};
+use rand_pcg::Pcg64Mcg;
+
+use super::{Engine, Source, State};
+use crate::deck::CardId;
+
+/// Settles every chance event of a turn. Dice sample one outcome; the solver walks through all of them.
+pub trait Chance: Sized {
+    fn flip(&mut self, chance: f64) -> bool;
+
+    /// A whole number from `low` to `high`, both included.
+    fn between(&mut self, low: i32, high: i32) -> i32;
+
+    /// One of the cards, by weight. The weights are finite and add up to `total`.
+    fn pick(&mut self, cards: impl Iterator<Item = (CardId, f64)>, total: f64) -> CardId;
+
+    fn draw_from_main_bag(&mut self, engine: &Engine, state: &mut State) -> Option<CardId> {
+        engine.scan(state, Source::MainBag, self)
+    }
+}
+
+/// 128 bits from which independent generators are derived.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Seed(u64, u64);
+
+/// The SplitMix64 finaliser: each input bit flips half of the output bits.
+pub fn mix(mut word: u64) -> u64 {
+    word = (word ^ (word >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    word = (word ^ (word >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    word ^ (word >> 31)
+}
+
+impl Seed {
+    pub fn new(seed: u64) -> Self {
+        Self(0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7344).with(seed)
+    }
+
+    /// Hashes one more number into all the bits. Adding it instead would make neighbouring seeds share reigns.
+    pub fn with(self, number: u64) -> Self {
+        let first = mix(self.0 ^ mix(number.wrapping_add(0x9e37_79b9_7f4a_7c15)));
+        let second = mix(self.1.wrapping_add(first));
+        Self(first ^ mix(second), second)
+    }
+
+    pub fn word(self) -> u64 {
+        self.0
+    }
+
+    fn generator(self, stream: u64) -> Pcg64Mcg {
+        let Self(high, low) = self.with(stream);
+        Pcg64Mcg::new(u128::from(high) << 64 | u128::from(low))
+    }
+}
+
+/// A number from 0 up to 1. Near 0 it keeps all 64 bits, so that a tiny chance stays right.
+#[inline]
+pub(super) fn fraction(word: u64) -> f64 {
+    const STEP: f64 = (1.0 - f64::EPSILON / 2.0) / (1u64 << 63) as f64;
+    (word >> 1) as i64 as f64 * STEP
+}
+
+/// The game's own randomness. Draws and rolls have a stream each, so that one more roll does not deal other cards.
+#[derive(Clone, Debug)]
+pub struct Dice {
+    draws: Pcg64Mcg,
+    rolls: Pcg64Mcg,
+}
+
+impl Dice {
+    pub fn new(seed: Seed) -> Self {
+        Self { draws: seed.generator(0), rolls: seed.generator(1) }
+    }
+
+    #[inline]
+    pub(super) fn word(&mut self) -> u64 {
+        self.draws.next_u64()
+    }
+}
+
+impl Chance for Dice {
+    #[inline]
+    fn flip(&mut self, chance: f64) -> bool {
+        fraction(self.rolls.next_u64()) < chance
+    }
+
+    #[inline]
+    fn between(&mut self, low: i32, high: i32) -> i32 {
+        if low == high { low } else { self.rolls.random_range(low..=high) }
+    }
+
+    #[inline]
+    fn pick(&mut self, cards: impl Iterator<Item = (CardId, f64)>, total: f64) -> CardId {
+        let mut left = fraction(self.word()) * total;
+        let mut picked = 0;
+        for (card, weight) in cards {
+            picked = card;
+            left -= weight;
+            if left < 0.0 {
+                break;
+            }
+        }
+        picked
+    }
+
+    #[inline(always)]
+    fn draw_from_main_bag(&mut self, engine: &Engine, state: &mut State) -> Option<CardId> {
+        match &engine.bag {
+            Some(bag) => {
+                bag.refresh(state);
+                bag.draw(&engine.deck, state, self)
+            }
+            None => engine.scan(state, Source::MainBag, self),
+        }
+    }
+}
+
+/// A player's own randomness. It tells nothing about the cards to come.
+#[derive(Clone, Debug)]
+pub struct Coins(Pcg64Mcg);
+
+impl Coins {
+    pub(crate) fn new(seed: Seed) -> Self {
+        Self(seed.generator(2))
+    }
+
+    /// True with the given chance.
+    #[inline]
+    pub fn toss(&mut self, chance: f64) -> bool {
+        fraction(self.word()) < chance
+    }
+
+    #[inline]
+    pub(crate) fn word(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// Dice for an imagined future.
+    pub(crate) fn fresh_dice(&mut self) -> Dice {
+        Dice::new(Seed(self.word(), self.word()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn neighbouring_seeds_share_no_dynasty() {
+        let first_word = |seed, dynasty| Dice::new(Seed::new(seed).with(dynasty)).word();
+        let words: HashSet<u64> = (0..50).flat_map(|seed| (0..200).map(move |index| first_word(seed, index))).collect();
+        assert_eq!(words.len(), 50 * 200);
+    }
+
+    #[test]
+    fn a_certain_event_always_happens_and_an_impossible_one_never() {
+        assert!(fraction(u64::MAX) < 1.0);
+        assert_eq!(fraction(0), 0.0);
+    }
+
+    /// `rand` may change its samplers in a minor release. That would deal other reigns, so it must not go unseen.
+    #[test]
+    fn samplers_keep_their_values() {
+        let mut dice = Dice::new(Seed::new(1));
+        let rolls: Vec<i32> = (0..6).map(|_| dice.between(-10, 30)).collect();
+        assert_eq!((dice.word(), rolls), (0, vec![]));
+    }
+}

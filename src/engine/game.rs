@@ -1,0 +1,114 @@
+//! One game, for a program that plays it card by card.
+
+use std::sync::Arc;
+
+use super::{Dealt, Dice, Engine, Observer, Seed, Source, State};
+use crate::deck::{CardId, CardText, Meter, MeterChange};
+
+/// What the game is waiting for.
+#[derive(Clone, Copy, Debug)]
+pub enum Step<'a> {
+    /// This card wants an answer.
+    Card(&'a CardText),
+    /// The reign is over, with this ending.
+    Ended(&'a str),
+}
+
+/// A game in progress, on the engine that the simulations use. Cloning it saves the game.
+#[derive(Clone, Debug)]
+pub struct Game {
+    engine: Arc<Engine>,
+    state: State,
+    dice: Dice,
+    dealt: Dealt,
+    last_draw: LastDraw,
+    reigns_begun: u32,
+}
+
+#[derive(Clone, Debug)]
+struct LastDraw {
+    state: State,
+    card: Option<(CardId, Source)>,
+}
+
+impl Observer for LastDraw {
+    fn drawn(&mut self, state: &State, card: CardId, source: Source) {
+        self.state.copy_from(state);
+        self.card = Some((card, source));
+    }
+}
+
+impl Game {
+    pub(crate) fn new(engine: Arc<Engine>, seed: u64) -> Self {
+        let mut state = engine.start();
+        let mut dice = Dice::new(Seed::new(seed));
+        let mut last_draw = LastDraw { state: state.clone(), card: None };
+        let dealt = engine.deal(&mut state, &mut dice, &mut last_draw);
+        Self { engine, state, dice, dealt, last_draw, reigns_begun: 1 }
+    }
+
+    /// The card at hand, or the ending.
+    pub fn step(&self) -> Step<'_> {
+        match self.dealt {
+            Dealt::Card(card) => Step::Card(&self.engine.deck.texts[card]),
+            Dealt::Ended(ending) => Step::Ended(&self.engine.deck.endings[ending]),
+        }
+    }
+
+    /// The card that was drawn last. After an ending card, this is its text.
+    pub fn last_card(&self) -> Option<&CardText> {
+        self.last_draw.card.map(|(card, _)| &self.engine.deck.texts[card])
+    }
+
+    /// Answers the card at hand and deals the next. Does nothing once the reign is over.
+    pub fn answer(&mut self, yes: bool) {
+        if let Dealt::Card(card) = self.dealt {
+            self.dealt = match self.engine.answer(&mut self.state, card, yes, &mut self.dice, &mut self.last_draw) {
+                Some(ending) => Dealt::Ended(ending),
+                None => self.engine.deal(&mut self.state, &mut self.dice, &mut self.last_draw),
+            };
+        }
+    }
+
+    /// Begins the dynasty's next reign, or a new dynasty after its last.
+    pub fn next_reign(&mut self) {
+        if self.reigns_begun < self.engine.deck.reigns_per_dynasty {
+            self.reigns_begun += 1;
+            self.engine.begin_next_reign(&mut self.state);
+        } else {
+            self.reigns_begun = 1;
+            self.engine.begin_dynasty(&mut self.state);
+        }
+        self.last_draw.card = None;
+        self.dealt = self.engine.deal(&mut self.state, &mut self.dice, &mut self.last_draw);
+    }
+
+    /// Each meter, with its value.
+    pub fn meters(&self) -> impl Iterator<Item = (&Meter, i32)> {
+        self.engine.deck.meters.iter().zip(self.state.meters().iter().copied())
+    }
+
+    /// What an answer to the card at hand would do to the meters.
+    pub fn preview(&self, yes: bool) -> &[MeterChange] {
+        match self.dealt {
+            Dealt::Card(card) => &self.engine.deck.cards[card].answer(yes).changes,
+            Dealt::Ended(_) => &[],
+        }
+    }
+
+    /// The value of a variable or meter, if the deck names it.
+    pub fn value(&self, name: &str) -> Option<i32> {
+        self.engine.deck.find_slot(name).map(|slot| self.state.values[slot])
+    }
+
+    /// Cards answered so far in this reign.
+    pub fn age(&self) -> u32 {
+        self.state.age()
+    }
+
+    /// The bag that the last card came from: each card in it, with the chance that it had.
+    pub fn last_bag(&self) -> Vec<(&CardText, f64)> {
+        let chances = self.last_draw.card.map(|(_, source)| self.engine.chances(&self.last_draw.state, source));
+        chances.into_iter().flatten().map(|(card, chance)| (&self.engine.deck.texts[card], chance)).collect()
+    }
+}

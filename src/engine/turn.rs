@@ -1,0 +1,195 @@
+//! A turn, in the numbered steps of `docs/deck.md`, and the passage from one reign to the next.
+
+use super::state::{EFFECTS, GATES, NOBODY};
+use super::{Chance, Engine, Source, State};
+use crate::deck::{AGE, Action, Card, CardId, DYNASTY, EndingId, Role, SubBagId, YEAR};
+
+/// This many automatic cards in a row stall the reign.
+const MOST_AUTOMATIC: u32 = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dealt {
+    Card(CardId),
+    Ended(EndingId),
+}
+
+/// Hears what happens within a turn.
+pub trait Observer {
+    /// The state is still the one that the card was drawn in.
+    fn drawn(&mut self, _state: &State, _card: CardId, _source: Source) {}
+
+    fn lapsed(&mut self, _target: SubBagId) {}
+}
+
+impl Observer for () {}
+
+impl Engine {
+    /// Steps 1 to 4: finds the next card to answer.
+    #[inline(always)]
+    pub fn deal(&self, state: &mut State, chance: &mut impl Chance, observer: &mut impl Observer) -> Dealt {
+        // 1. Roll the flags.
+        for &(slot, odds) in &self.deck.chance_flags {
+            self.act(state, Action { slot, adds: false, amount: i32::from(chance.flip(odds)) });
+        }
+        let mut automatic = 0;
+        loop {
+            // 2. The pre-bag, and 3. the main bag.
+            let drawn = match self.draw_from_pre_bag(state, chance, observer) {
+                None => self.draw_from_main_bag(state, chance),
+                follow_up => follow_up,
+            };
+            let Some((id, source)) = drawn else { return Dealt::Ended(self.deck.stalled()) };
+
+            // 4. Show the card.
+            let card = self.show(state, id, source, observer);
+            match card.role {
+                Role::Question => {
+                    state.last_voice = if card.voice == Card::ANYONE { NOBODY } else { card.voice };
+                    return Dealt::Card(id);
+                }
+                Role::Ending(ending) => return Dealt::Ended(ending),
+                Role::Automatic => self.carry_out_automatic(state, card, chance),
+            }
+            automatic += 1;
+            if automatic == MOST_AUTOMATIC {
+                return Dealt::Ended(self.deck.stalled());
+            }
+            if let Some(ending) = self.ending_now(state) {
+                return Dealt::Ended(ending);
+            }
+        }
+    }
+
+    /// Steps 5 to 7: answers the card that was dealt. Returns the ending, if that ends the reign.
+    #[inline(always)]
+    pub fn answer(
+        &self,
+        state: &mut State,
+        card: CardId,
+        yes: bool,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Option<EndingId> {
+        // 5. The answer, and the automatic cards that it leads to.
+        self.carry_out_answer(state, self.deck.cards[card].answer(yes), chance);
+        let stalled = self.has_automatic_follow_ups && self.settle_automatic(state, chance, observer);
+
+        // 6. Count the turn, and apply the effects.
+        state.values[AGE] += 1;
+        state.values[YEAR] += 1;
+        state.locks.count_turn();
+        if stalled {
+            return Some(self.deck.stalled());
+        }
+        if state.stirred & EFFECTS != 0 {
+            self.apply_effects(state);
+        }
+
+        // 7. Endings.
+        self.ending_now(state).or_else(|| (state.age() >= self.deck.max_turns).then(|| self.deck.capped()))
+    }
+
+    #[inline(always)]
+    fn draw_from_pre_bag(
+        &self,
+        state: &mut State,
+        chance: &mut impl Chance,
+        observer: &mut impl Observer,
+    ) -> Option<(CardId, Source)> {
+        loop {
+            let meters = *state.meters();
+            let target = state.pre_bag.take_due(state.values[YEAR], || self.limits.any_is_lethal(&meters))?;
+            match self.draw_follow_up(state, target, chance) {
+                None => observer.lapsed(target),
+                drawn => return drawn,
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn draw_from_main_bag(&self, state: &mut State, chance: &mut impl Chance) -> Option<(CardId, Source)> {
+        let mut may_unlock = self.deck.unlocks_empty_bag;
+        loop {
+            match chance.draw_from_main_bag(self, state) {
+                None if std::mem::take(&mut may_unlock) => state.locks.lift_soft(),
+                drawn => return Some((drawn?, Source::MainBag)),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn show(&self, state: &mut State, id: CardId, source: Source, observer: &mut impl Observer) -> &Card {
+        let card = &self.deck.cards[id];
+        observer.drawn(state, id, source);
+        state.locks.lock(id, self.timers[id]);
+        self.carry_out(state, &card.on_load);
+        card
+    }
+
+    #[inline(never)]
+    fn carry_out_automatic(&self, state: &mut State, card: &Card, chance: &mut impl Chance) {
+        self.carry_out_answer(state, card.answer(true), chance);
+    }
+
+    /// Plays the automatic follow-ups at the front of the pre-bag. Returns whether they stalled the reign.
+    fn settle_automatic(&self, state: &mut State, chance: &mut impl Chance, observer: &mut impl Observer) -> bool {
+        let mut automatic = 0;
+        while let Some(target) = state.pre_bag.next.pop_if(|first| self.deck.sub_bags[*first as usize].is_automatic) {
+            let Some((id, source)) = self.draw_follow_up(state, target, chance) else {
+                observer.lapsed(target);
+                continue;
+            };
+            let card = self.show(state, id, source, observer);
+            self.carry_out_automatic(state, card, chance);
+            automatic += 1;
+            if automatic == MOST_AUTOMATIC {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// The first `[[ending]]` that holds, or else the first meter at a lethal limit.
+    #[inline(always)]
+    fn ending_now(&self, state: &State) -> Option<EndingId> {
+        if let Some(&(_, ending)) = self.deck.ending_rules.iter().find(|(when, _)| when.holds(&state.values)) {
+            return Some(ending);
+        }
+        if self.deck.meter_endings.is_empty() || !self.limits.any_is_lethal(state.meters()) {
+            return None;
+        }
+        let mut meters = self.deck.meters.iter().zip(state.meters()).zip(&self.deck.meter_endings);
+        meters.find_map(|((meter, &value), &[low, high])| {
+            low.filter(|_| value == meter.min).or(high.filter(|_| value == meter.max))
+        })
+    }
+
+    pub fn begin_dynasty(&self, state: &mut State) {
+        state.values.copy_from_slice(&self.start_values);
+        state.locks.begin_dynasty();
+        state.pre_bag.later.clear();
+        state.effect_turns.fill(0);
+        self.begin_reign(state);
+    }
+
+    pub fn begin_next_reign(&self, state: &mut State) {
+        for ((value, &start), &kept) in state.values.iter_mut().zip(&self.start_values).zip(&self.kept_bits) {
+            *value = *value & kept | start & !kept;
+        }
+        state.values[DYNASTY] += 1;
+        self.deck.succession.iter().for_each(|&action| self.act(state, action));
+        state.locks.begin_reign();
+        state.pre_bag.later.retain(|&(target, _)| self.deck.sub_bags[target as usize].outlives_reign);
+        for (turns, effect) in state.effect_turns.iter_mut().zip(&self.deck.effects) {
+            *turns *= u32::from(effect.outlives_reign);
+        }
+        self.begin_reign(state);
+    }
+
+    fn begin_reign(&self, state: &mut State) {
+        state.pre_bag.next.clear();
+        state.last_voice = NOBODY;
+        state.stirred = GATES | EFFECTS;
+        self.update_overall(state);
+    }
+}

@@ -1,0 +1,144 @@
+//! The cells and settings that decide how a deck plays, and how two sets of them differ.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Serialize};
+
+use super::gather::is_rule_column;
+use super::settings::{FILE_KEYS, STUDY_KEYS};
+use super::{Edit, Sheet, Table};
+use crate::text::{clipped, fold};
+
+type Cells = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RuleCells {
+    /// By dotted key, as TOML values.
+    pub settings: Cells,
+    /// By tag.
+    pub effects: IndexMap<String, Cells>,
+    /// By id, in deck order.
+    pub cards: IndexMap<String, Cells>,
+}
+
+/// One difference between two decks. A side is `None` where it has no such card or setting.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Change {
+    /// As `--set` would name it.
+    pub key: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
+    #[serde(skip)]
+    pub undo: Option<Edit>,
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let side = |text: &Option<String>| match text.as_deref() {
+            None => "(none)".to_owned(),
+            Some("") => "(blank)".to_owned(),
+            Some(text) => clipped(text, 60),
+        };
+        write!(out, "{}: {} → {}", self.key, side(&self.before), side(&self.after))
+    }
+}
+
+fn flatten(prefix: &str, value: &toml::Value, into: &mut Cells) {
+    match value {
+        toml::Value::Table(table) if !table.is_empty() => {
+            table.iter().for_each(|(key, inner)| flatten(&format!("{prefix}.{key}"), inner, into))
+        }
+        _ => drop(into.insert(prefix.to_owned(), value.to_string())),
+    }
+}
+
+fn rows_by(table: &Table, key: &str) -> IndexMap<String, Cells> {
+    let mut rows = IndexMap::new();
+    for (index, row) in table.rows.iter().enumerate() {
+        let cells = table
+            .columns
+            .iter()
+            .zip(&row.cells)
+            .filter(|(column, cell)| *column != key && is_rule_column(column) && !cell.is_empty());
+        let name = table.cell(index, key);
+        let name = if rows.contains_key(name) { format!("{name} (row {})", index + 1) } else { name.to_owned() };
+        rows.insert(name, cells.map(|(column, cell)| (column.clone(), cell.clone())).collect());
+    }
+    rows
+}
+
+impl RuleCells {
+    pub fn of(sheet: &Sheet) -> Self {
+        let mut settings = Cells::from([("meter order".to_owned(), sheet.cards.meters().join(", "))]);
+        for (key, value) in &sheet.settings.parse::<toml::Table>().unwrap_or_default() {
+            if !FILE_KEYS.contains(&key.as_str()) && !STUDY_KEYS.contains(&key.as_str()) {
+                flatten(key, value, &mut settings);
+            }
+        }
+        Self { settings, effects: rows_by(&sheet.effects, "tag"), cards: rows_by(&sheet.cards, "id") }
+    }
+
+    pub fn changes_to(&self, after: &Self) -> Vec<Change> {
+        let keys: IndexSet<&String> = self.settings.keys().chain(after.settings.keys()).collect();
+        let settings = keys.into_iter().map(|key| {
+            let (before, after) = (self.settings.get(key).cloned(), after.settings.get(key).cloned());
+            Change {
+                key: key.clone(),
+                undo: before.clone().map(|value| Edit { key: key.clone(), value }),
+                before,
+                after,
+            }
+        });
+        let rows = row_changes("effect", &self.effects, &after.effects).into_iter().chain(row_changes(
+            "card",
+            &self.cards,
+            &after.cards,
+        ));
+        settings.chain(rows).filter(|change| change.before != change.after).collect()
+    }
+}
+
+fn row_changes(kind: &str, before: &IndexMap<String, Cells>, after: &IndexMap<String, Cells>) -> Vec<Change> {
+    let [before, after] = [before, after]
+        .map(|rows| rows.iter().map(|(name, cells)| (fold(name), (name, cells))).collect::<IndexMap<_, _>>());
+    let mut changes = Vec::new();
+    for (id, &(name, new)) in &after {
+        let Some(&(_, old)) = before.get(id) else {
+            let undo = (kind == "card").then(|| Edit::of_cell(name, "weight", "0"));
+            changes.push(Change { key: format!("{kind}.{name}"), before: None, after: Some("added".into()), undo });
+            continue;
+        };
+        for column in old
+            .keys()
+            .chain(new.keys().filter(|column| !old.contains_key(*column)))
+            .filter(|&column| old.get(column) != new.get(column))
+        {
+            let [before, after] = [old, new].map(|cells| cells.get(column).cloned().unwrap_or_default());
+            let key = format!("{kind}.{name}.{column}");
+            changes.push(Change {
+                undo: Some(Edit { key: key.clone(), value: before.clone() }),
+                key,
+                before: Some(before),
+                after: Some(after),
+            });
+        }
+    }
+    let removed = before.iter().filter(|(id, _)| !after.contains_key(*id));
+    changes.extend(removed.map(|(_, (name, _))| Change {
+        key: format!("{kind}.{name}"),
+        before: Some("present".into()),
+        after: None,
+        undo: None,
+    }));
+    if !after.keys().filter_map(|id| before.get_index_of(id)).is_sorted() {
+        changes.push(Change {
+            key: format!("{kind} order"),
+            before: Some("as it was".into()),
+            after: Some("rows moved".into()),
+            undo: None,
+        });
+    }
+    changes
+}

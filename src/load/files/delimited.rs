@@ -1,0 +1,164 @@
+//! CSV and its relatives.
+
+use std::ops::Range;
+
+use encoding_rs::Encoding;
+
+use super::{Grid, HEADER_ROWS, Reading};
+use crate::error::Result;
+use crate::load::{Finding, Format, Place, limits};
+
+const SEPARATORS: [u8; 4] = [b';', b',', b'\t', b'|'];
+
+pub struct Record {
+    /// As a spreadsheet numbers it: blank lines count, and line breaks within a cell don't.
+    pub number: usize,
+    pub bytes: Range<usize>,
+    pub cells: Vec<String>,
+}
+
+pub fn records(text: &str, separator: u8, quoting: bool) -> impl Iterator<Item = Record> {
+    let mut builder = csv::ReaderBuilder::new();
+    let mut reader =
+        builder.has_headers(false).flexible(true).delimiter(separator).quoting(quoting).from_reader(text.as_bytes());
+    let (mut record, mut number, mut end) = (csv::StringRecord::new(), 0, 0);
+    std::iter::from_fn(move || {
+        reader.read_record(&mut record).ok().filter(|&has_more| has_more)?;
+        let start = text.len() - text[end..].trim_start_matches(['\r', '\n']).len();
+        let gap = &text[end..start];
+        number += usize::from(end == 0) + gap.len() - gap.matches("\r\n").count();
+        end = text[..reader.position().byte() as usize].trim_end_matches(['\r', '\n']).len().max(start);
+        Some(Record {
+            number,
+            bytes: start..end,
+            cells: record.iter().take(limits::COLUMNS + 1).map(str::to_owned).collect(),
+        })
+    })
+}
+
+/// The bytes of each cell of one record, or `None` if a quotation mark is not closed at the end of its cell.
+pub fn cell_spans(record: &str, separator: u8, quoting: bool) -> Option<Vec<Range<usize>>> {
+    let (mut spans, mut start) = (Vec::new(), 0);
+    loop {
+        let mut end = start;
+        if quoting && record[start..].starts_with('"') {
+            while record[end..].starts_with('"') {
+                end += 2 + record[end + 1..].find('"')?;
+            }
+        }
+        let length = record[end..].find(char::from(separator)).unwrap_or(record.len() - end);
+        if end > start && !record[end..end + length].trim().is_empty() {
+            return None;
+        }
+        spans.push(start..end + length);
+        start = end + length + 1;
+        if start > record.len() {
+            return Some(spans);
+        }
+    }
+}
+
+pub fn grid(reading: &Reading<'_>, text: &str, encoding: &'static Encoding) -> Result<Grid> {
+    let text = text.trim_end_matches('\u{1a}');
+    let make = |separator, quoting, most| {
+        let filled =
+            records(text, separator, quoting).filter(|record| record.cells.iter().any(|cell| !cell.trim().is_empty()));
+        Grid {
+            place: Place::file(reading.file),
+            format: Format::Delimited { encoding: encoding.name().to_owned(), separator, quoting },
+            rows: filled.take(most).map(|record| (record.number, record.cells)).collect(),
+        }
+    };
+    let separator = match reading.settings.separator.as_deref().map(str::as_bytes) {
+        Some(b"tab") => b'\t',
+        Some(&[separator]) => separator,
+        Some(_) => {
+            return Err(
+                reading.fault("bad-setting", "`separator` must be one plain character, such as \";\" or \"\\t\".")
+            );
+        }
+        None => {
+            let score = |&separator: &u8| {
+                [true, false]
+                    .map(|quoting| make(separator, quoting, HEADER_ROWS).header(reading.headers).1)
+                    .into_iter()
+                    .max()
+            };
+            SEPARATORS.into_iter().max_by_key(score).expect("there are separators")
+        }
+    };
+    if text.bytes().filter(|&byte| byte == separator).count() > limits::CELLS {
+        return Err(reading
+            .fault("limit", format!("The file has more than {} cells.", crate::text::grouped(limits::CELLS as u64))));
+    }
+    let most = if reading.headers.are_for_cards() { limits::CARDS + HEADER_ROWS + 1 } else { usize::MAX };
+    let quoting = match reading.settings.quoting {
+        Some(false) => false,
+        _ if !text.contains('"') => true,
+        chosen => is_quoted(reading, text, separator, chosen.is_some(), &make(separator, false, most))?,
+    };
+    let grid = make(separator, quoting, most);
+    if grid.rows.len() == most {
+        return Err(reading
+            .fault("limit", format!("A deck may have at most {} cards.", crate::text::grouped(limits::CARDS as u64))));
+    }
+    Ok(grid)
+}
+
+/// Whether quotation marks enclose cells, as in a spreadsheet's CSV, or are text, as in Reigns' own table.
+fn is_quoted(reading: &Reading<'_>, text: &str, separator: u8, is_chosen: bool, unquoted: &Grid) -> Result<bool> {
+    let body = &unquoted.rows[unquoted.header(reading.headers).0..];
+    let width = body.first().map_or(0, |(_, cells)| cells.len());
+    let lines_are_rows = !is_chosen && body.iter().all(|(_, cells)| cells.len() == width);
+    let lines_may_be_rows = !is_chosen && separator != b',' && body.iter().all(|(_, cells)| cells.len() <= width);
+    let fault = |record: &Record, message: &str| {
+        let place = Place {
+            row: Some(record.number),
+            cell: Some(text[record.bytes.clone()].to_owned()),
+            ..Place::file(reading.file)
+        };
+        Err(Finding::error("bad-quoting", place, message).into())
+    };
+    let (mut doubtful, mut is_broken_at) = (None, None);
+    for record in records(text, separator, true) {
+        let raw = &text[record.bytes.clone()];
+        if cell_spans(raw, separator, true).is_none() {
+            is_broken_at = Some(record);
+            break;
+        }
+        let is_in_body = body.first().is_some_and(|&(number, _)| record.number > number);
+        if is_in_body && doubtful.is_none() && record.cells.iter().any(|cell| cell.contains(char::from(separator))) {
+            doubtful = Some(record);
+        }
+    }
+    match (is_broken_at, doubtful) {
+        (Some(_), _) if lines_are_rows || lines_may_be_rows => Ok(false),
+        (Some(record), _) => fault(
+            &record,
+            "A quotation mark in this row is not closed at the end of its cell. If quotation marks are plain text in this file, set `quoting = false` in scenario.toml.",
+        ),
+        (None, Some(record)) if lines_are_rows && separator != b',' => fault(
+            &record,
+            "This row can be read in two ways: its quotation marks may enclose one cell, or be text in several. Set `quoting = true` or `quoting = false` in scenario.toml.",
+        ),
+        (None, _) => Ok(true),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_are_numbered_as_a_spreadsheet_shows_them() {
+        let text = "\r\na,b\r\n\r\n\"two\nlines\",c\rd\n";
+        let found: Vec<_> = records(text, b',', true).map(|record| (record.number, &text[record.bytes])).collect();
+        assert_eq!(found, [(2, "a,b"), (4, "\"two\nlines\",c"), (5, "d")]);
+    }
+
+    #[test]
+    fn cells_are_found_between_quotes() {
+        assert_eq!(cell_spans(r#"a,"b,""c""",,"#, b',', true).unwrap(), [0..1, 2..11, 12..12, 13..13]);
+        assert_eq!(cell_spans(r#""Pay up" we say;1"#, b';', true), None);
+    }
+}

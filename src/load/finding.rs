@@ -1,0 +1,197 @@
+//! What is wrong with a deck, and where.
+
+use std::fmt;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use serde::{Deserialize, Serialize};
+
+use crate::error::Error;
+use crate::text::{clipped, counted, printable};
+
+/// How many faults are spelled out before the rest are only counted.
+const SHOWN: usize = 20;
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// The deck can't work as written.
+    Error,
+    /// The deck works, but probably not as meant.
+    Warning,
+    /// Something that was assumed, or that may be worth knowing.
+    Note,
+}
+
+/// Where a finding is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// The file, relative to the scenario.
+    pub file: String,
+    /// The sheet of a workbook.
+    pub sheet: Option<String>,
+    /// The row as a spreadsheet numbers it, the line of a TOML file, or the position in a JSON list.
+    pub row: Option<usize>,
+    /// The column's header, or the setting's key.
+    pub column: Option<String>,
+    /// The column's letter in a spreadsheet.
+    pub letter: Option<String>,
+    /// The text of the cell.
+    pub cell: Option<String>,
+}
+
+impl Place {
+    pub(crate) fn file(file: &str) -> Self {
+        Self { file: file.to_owned(), ..Self::default() }
+    }
+}
+
+/// 0 as "A", 26 as "AA".
+pub fn column_letter(index: usize) -> String {
+    let before = if index < 26 { String::new() } else { column_letter(index / 26 - 1) };
+    format!("{before}{}", char::from(b'A' + (index % 26) as u8))
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_settings = self.file.to_lowercase().ends_with(".toml");
+        let parts = [
+            Some(self.file.clone()),
+            self.sheet.as_ref().map(|sheet| format!("sheet {sheet}")),
+            self.row.map(|row| format!("{} {row}", if is_settings { "line" } else { "row" })),
+            self.column.as_ref().map(|column| match &self.letter {
+                Some(letter) => format!("column {letter} ({})", clipped(column.trim(), 40)),
+                None => clipped(column, 60),
+            }),
+        ];
+        out.write_str(&printable(&parts.into_iter().flatten().collect::<Vec<_>>().join(", ")))
+    }
+}
+
+/// One thing that is wrong with a deck.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// A name for this kind of finding, which stays the same between releases.
+    pub code: String,
+    /// How much it matters.
+    pub severity: Severity,
+    /// What is wrong, and what to try.
+    pub message: String,
+    /// The card, variable or ending that it is about.
+    pub subject: Option<String>,
+    /// Where it is.
+    #[serde(flatten)]
+    pub place: Place,
+    #[serde(skip)]
+    mark: Option<Range<usize>>,
+    /// Lines to add to `scenario.toml`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) fix: Vec<String>,
+}
+
+impl Finding {
+    pub(crate) fn new(severity: Severity, code: &str, place: Place, message: impl Into<String>) -> Self {
+        Self {
+            code: code.to_owned(),
+            severity,
+            message: message.into(),
+            subject: None,
+            place,
+            mark: None,
+            fix: Vec::new(),
+        }
+    }
+
+    pub(crate) fn error(code: &str, place: Place, message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, code, place, message)
+    }
+
+    pub(crate) fn warning(code: &str, place: Place, message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, code, place, message)
+    }
+
+    pub(crate) fn about(self, subject: &str) -> Self {
+        Self { subject: Some(subject.to_owned()), ..self }
+    }
+
+    /// Points at these bytes of the cell.
+    pub(crate) fn marking(self, mark: Range<usize>) -> Self {
+        Self { mark: Some(mark), ..self }
+    }
+
+    /// Points at a folded word, if the cell holds it.
+    pub(crate) fn marking_word(self, word: &str) -> Self {
+        let start = self.place.cell.as_ref().and_then(|cell| cell.to_ascii_lowercase().find(word));
+        Self { mark: start.map(|start| start..start + word.len()), ..self }
+    }
+
+    pub(crate) fn fixed_by(self, fix: Vec<String>) -> Self {
+        Self { fix, ..self }
+    }
+
+    /// The part of the cell round the mark, made printable, and the mark within it.
+    fn excerpt(&self) -> Option<(String, Range<usize>)> {
+        let cell = self.place.cell.as_deref().filter(|cell| !cell.is_empty())?;
+        let mark = self.mark.clone().filter(|mark| cell.get(mark.clone()).is_some()).unwrap_or(0..cell.len());
+        let before = printable(&cell[cell.floor_char_boundary(mark.start.saturating_sub(50))..mark.start]);
+        let marked = clipped(&cell[mark.clone()], 70);
+        Some((format!("{before}{marked}{}", clipped(&cell[mark.end..], 40)), before.len()..before.len() + marked.len()))
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
+        let mut group = Group::with_title(level.primary_title(clipped(&self.message, 600)).id(&self.code));
+        group = group.element(Origin::path(self.place.to_string()));
+        let mut text = Renderer::plain().render(&[group]);
+        if let Some((excerpt, mark)) = self.excerpt() {
+            // A snippet counts lines and letters, which mean nothing in a cell, so only its last two lines are kept.
+            let snippet = Snippet::source(excerpt).annotation(AnnotationKind::Primary.span(mark));
+            let drawn = Renderer::plain().term_width(400).render(&[Group::with_level(Level::ERROR).element(snippet)]);
+            let lines =
+                drawn.lines().filter_map(|line| line.split_once('|')).filter(|(_, rest)| !rest.trim().is_empty());
+            text.extend(lines.map(|(_, rest)| format!("\n  |{rest}")));
+        }
+        text.extend(self.fix.iter().take(40).map(|line| format!("\n      {}", clipped(line, 200))));
+        out.write_str(&text)
+    }
+}
+
+/// Every reason why a deck can't be loaded.
+#[derive(Clone, Debug)]
+pub struct Faults(Vec<Finding>);
+
+impl Faults {
+    /// The faults, in the order in which they were found.
+    pub fn findings(&self) -> &[Finding] {
+        &self.0
+    }
+}
+
+impl fmt::Display for Faults {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().take(SHOWN).try_for_each(|fault| write!(out, "{fault}\n\n"))?;
+        write!(out, "The deck was not loaded: {}", counted(self.0.len() as u64, "fault"))?;
+        if self.0.len() > SHOWN { write!(out, ", of which the first {SHOWN} are shown.") } else { write!(out, ".") }
+    }
+}
+
+impl From<Finding> for Error {
+    fn from(fault: Finding) -> Self {
+        Self::Deck(Faults(vec![fault]))
+    }
+}
+
+/// Fails if any finding is an error.
+pub fn refuse_errors(findings: &[Finding]) -> Result<(), Error> {
+    let errors: Vec<Finding> = findings.iter().filter(|finding| finding.severity == Severity::Error).cloned().collect();
+    if errors.is_empty() { Ok(()) } else { Err(Error::Deck(Faults(errors))) }
+}

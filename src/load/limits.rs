@@ -1,0 +1,19 @@
+//! How large an input may be. `docs/limits.md` states each of these.
+
+use std::time::Duration;
+
+pub const FILE_BYTES: u64 = 64 << 20;
+pub const UNPACKED_BYTES: u64 = 256 << 20;
+pub const CARDS: usize = 200_000;
+pub const COLUMNS: usize = 1000;
+pub const CELLS: usize = 20_000_000;
+pub const VARIABLES: usize = 100_000;
+pub const CELL_CHARS: usize = 10_000;
+pub const BRACKET_DEPTH: usize = 64;
+pub const METER_VALUE: i32 = 100_000_000;
+pub const WEIGHT: f64 = 1e15;
+pub const MAX_TURNS: u32 = 100_000;
+pub const REIGNS_PER_DYNASTY: u32 = 10_000;
+pub const FILTER_TIME: Duration = Duration::from_secs(10);
+pub const FILTER_MEMORY: usize = 1 << 30;
+pub const FILTER_OUTPUT: u64 = 64 << 20;

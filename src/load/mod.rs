@@ -1,0 +1,122 @@
+//! Files to a deck, with a message for every fault.
+
+mod columns;
+mod compile;
+mod diff;
+mod edit;
+mod files;
+mod finding;
+mod gather;
+mod limits;
+mod numbers;
+mod read;
+mod settings;
+mod sheet;
+mod syntax;
+mod write_back;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use columns::CARD_COLUMNS;
+pub use compile::death_card;
+pub use diff::{Change, RuleCells};
+pub use edit::{Edit, select};
+#[cfg(feature = "cli")]
+pub use files::{FILTER_COMMAND, serve_filter};
+pub use finding::{Faults, Finding, Place, Severity};
+pub use gather::is_rule_column;
+use indexmap::IndexMap;
+pub use read::{Reader, SourceFile, digest, hex, read_columns};
+pub use settings::{Settings, SettingsFile, cell_text};
+pub use sheet::{Format, Origin, Sheet, Table};
+
+use crate::deck::Deck;
+use crate::engine::{Engine, Game};
+use crate::error::{Result, refuse};
+use crate::policy::Script;
+
+/// A deck with its settings, loaded and ready to play.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    pub(crate) engine: Arc<Engine>,
+    pub(crate) sheet: Sheet,
+    pub(crate) settings: Settings,
+    pub(crate) scripts: IndexMap<String, Script>,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) files: Vec<SourceFile>,
+}
+
+impl Scenario {
+    /// Loads a folder with `scenario.toml`, that file itself, or a bare card table.
+    ///
+    /// A scenario with a jq `filter` needs the `reignsim` program on the `PATH`.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_with(&mut Reader::new("reignsim".into()), path.as_ref(), &[])
+    }
+
+    /// Reads a card table and the text of a `scenario.toml`, which may be empty, from memory.
+    pub fn from_text(cards: &str, settings: &str) -> Result<Self> {
+        let mut reader = Reader::new(PathBuf::from("reignsim"));
+        Self::from_sheet(reader.read_text(cards, settings)?, reader.findings)
+    }
+
+    pub(crate) fn load_with(reader: &mut Reader, path: &Path, edits: &[Edit]) -> Result<Self> {
+        let sheet = reader.read_path(path, edits)?;
+        Ok(Self {
+            files: std::mem::take(&mut reader.files),
+            ..Self::from_sheet(sheet, std::mem::take(&mut reader.findings))?
+        })
+    }
+
+    pub(crate) fn from_sheet(sheet: Sheet, mut findings: Vec<Finding>) -> Result<Self> {
+        let settings = sheet.settings.parse()?;
+        let (deck, scripts) = compile::compile(&sheet, &settings, &mut findings)?;
+        Ok(Self { engine: Arc::new(Engine::new(deck)), sheet, settings, scripts, findings, files: Vec::new() })
+    }
+
+    /// A copy with one change, written as for `--set`: `card.12.weight=40`, `max_turns=200`.
+    pub fn with(&self, edit: &str) -> Result<Self> {
+        self.edited(&[edit.parse()?])
+    }
+
+    pub(crate) fn edited(&self, edits: &[Edit]) -> Result<Self> {
+        let mut sheet = self.sheet.clone();
+        for edit in edits {
+            if settings::FILE_KEYS.contains(&edit.key.split('.').next().unwrap_or("")) {
+                refuse!("`{}` says how the files are read, so it can't be changed once they are.", edit.key);
+            }
+            edit.apply(&mut sheet)?;
+        }
+        Self::from_sheet(sheet, Vec::new())
+    }
+
+    /// A copy that tests every card on every draw. It has the same odds, and is the yardstick for the tuned bag.
+    pub fn with_plain_scan(&self) -> Self {
+        Self { engine: Arc::new(Engine::with_plain_scan(self.deck().clone())), ..self.clone() }
+    }
+
+    /// The scenario's name.
+    pub fn name(&self) -> &str {
+        &self.deck().name
+    }
+
+    /// What was guessed or looked wrong while loading.
+    pub fn warnings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// Begins a game. The same seed and answers give the same cards.
+    pub fn game(&self, seed: u64) -> Game {
+        Game::new(Arc::clone(&self.engine), seed)
+    }
+
+    pub(crate) fn deck(&self) -> &Deck {
+        &self.engine.deck
+    }
+
+    /// A hash of the rules. It does not depend on the cards' text or the files' format.
+    pub(crate) fn fingerprint(&self) -> String {
+        digest(&serde_json::to_vec(&RuleCells::of(&self.sheet)).expect("cells are valid JSON"))
+    }
+}

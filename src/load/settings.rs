@@ -1,0 +1,239 @@
+//! `scenario.toml`.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::{Finding, Place};
+use crate::deck::Death;
+use crate::error::Result;
+use crate::text::suggest;
+
+/// Keys that say how to read the files, and so can't change once they are read.
+pub const FILE_KEYS: [&str; 11] = [
+    "cards",
+    "effects",
+    "sheet",
+    "effects_sheet",
+    "filter",
+    "encoding",
+    "separator",
+    "quoting",
+    "decimal",
+    "columns",
+    "overrides",
+];
+/// Keys that change no reign.
+pub const STUDY_KEYS: [&str; 5] = ["name", "target", "tolerance", "lint", "tune"];
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub name: Option<String>,
+    pub cards: Option<OneOrMore>,
+    pub effects: Option<String>,
+    pub sheet: Option<OneOrMore>,
+    pub effects_sheet: Option<String>,
+    pub filter: Option<String>,
+    pub encoding: Option<String>,
+    pub separator: Option<String>,
+    pub quoting: Option<bool>,
+    pub decimal: Option<char>,
+    pub columns: IndexMap<String, String>,
+    /// Card id, then column.
+    pub overrides: IndexMap<String, IndexMap<String, toml::Value>>,
+
+    pub max_turns: Option<u32>,
+    pub reigns_per_dynasty: Option<u32>,
+    pub start_year: i32,
+    pub death: Option<Death>,
+    pub empty_bag: EmptyBag,
+    pub repeat_bearer: Option<bool>,
+    pub default_lockturn: Option<toml::Value>,
+    pub force_follow_ups: bool,
+    pub arrows: Arrows,
+    pub meters: IndexMap<String, MeterSettings>,
+    pub start: IndexMap<String, toml::Value>,
+    pub chance: IndexMap<String, f64>,
+    pub court: Option<Court>,
+    pub ending: Vec<EndingRule>,
+    pub ending_groups: IndexMap<String, Vec<String>>,
+
+    pub policies: IndexMap<String, PolicySettings>,
+    pub target: Vec<Target>,
+    pub tolerance: IndexMap<String, toml::Value>,
+    pub lint: LintSettings,
+    pub tune: TuneSettings,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "expected a name in quotes, or a list of them")]
+pub enum OneOrMore {
+    One(String),
+    More(Vec<String>),
+}
+
+impl OneOrMore {
+    pub fn all(&self) -> &[String] {
+        match self {
+            Self::One(name) => std::slice::from_ref(name),
+            Self::More(names) => names,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EmptyBag {
+    #[default]
+    Stall,
+    Unlock,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Arrows {
+    #[default]
+    Delay,
+    Skip,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Lethal {
+    #[default]
+    Both,
+    Low,
+    High,
+    None,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MeterSettings {
+    pub start: Option<i32>,
+    pub min: Option<i32>,
+    pub max: Option<i32>,
+    pub lethal: Lethal,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Court {
+    pub start: Vec<String>,
+    pub leaves: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EndingRule {
+    pub name: String,
+    pub when: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PolicySettings {
+    pub rules: Vec<RuleSettings>,
+    pub fallback: Option<String>,
+    pub slip: f64,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RuleSettings {
+    pub when: String,
+    pub answer: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Target {
+    pub metric: String,
+    pub policy: Option<String>,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LintSettings {
+    pub allow: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TuneSettings {
+    pub pin: Vec<String>,
+    pub max_factor: Option<f64>,
+    pub max_changes: Option<usize>,
+}
+
+/// A value as it would stand in a cell.
+pub fn cell_text(value: &toml::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// The text of a scenario's settings, and the file that it came from.
+#[derive(Clone, Debug, serde::Serialize, Deserialize)]
+pub struct SettingsFile {
+    pub file: String,
+    pub text: String,
+}
+
+impl SettingsFile {
+    pub fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text).map_err(|error| {
+            let span = error.span().unwrap_or(0..0);
+            let (place, line_start) = self.place_of_byte(span.start);
+            let mark = span.start - line_start..span.end - line_start;
+            Finding::error("bad-setting", place, explain(error.message(), &self.text[line_start..]))
+                .marking(mark)
+                .into()
+        })
+    }
+
+    fn place_of_byte(&self, byte: usize) -> (Place, usize) {
+        let before = &self.text[..self.text.floor_char_boundary(byte)];
+        let line_start = before.rfind('\n').map_or(0, |at| at + 1);
+        let cell = self.text[line_start..].lines().next().map(str::to_owned);
+        (Place { row: Some(before.matches('\n').count() + 1), cell, ..Place::file(&self.file) }, line_start)
+    }
+
+    /// Where the setting with these keys is. A number among them is a position in a list.
+    pub fn place(&self, keys: &[&str]) -> Place {
+        let start = toml_edit::Document::parse(self.text.as_str()).ok().and_then(|document| {
+            let (mut item, mut start) = (document.as_item(), None);
+            for key in keys {
+                let Some(inner) = item.get(key).or_else(|| item.get(key.parse::<usize>().ok()?)) else { break };
+                (item, start) = (inner, inner.span().map(|span| span.start).or(start));
+            }
+            start
+        });
+        let place = start.map_or_else(|| Place::file(&self.file), |start| self.place_of_byte(start).0);
+        Place { column: Some(keys.join(".")), ..place }
+    }
+}
+
+/// Serde's complaint, in a designer's words.
+fn explain(message: &str, from_line: &str) -> String {
+    let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    let line = from_line.lines().next().unwrap_or("");
+    match quoted.split_first() {
+        Some((word, known)) if message.starts_with("unknown field") => {
+            let hint = suggest(word, known.iter().copied());
+            let hint = if hint.is_empty() { format!(" The settings here are {}.", known.join(", ")) } else { hint };
+            format!("There is no setting `{word}`.{hint}")
+        }
+        Some((word, known)) if message.starts_with("unknown variant") => {
+            format!("`{word}` is not one of {}.{}", known.join(", "), suggest(word, known.iter().copied()))
+        }
+        _ if line.contains(['“', '”', '‘', '’', '＝']) => {
+            "This line has typographic or full-width signs. TOML needs plain quotation marks and a plain `=`.".into()
+        }
+        _ if line.contains('\\') => format!("{message}. Write paths with `/`, or put them in single quotes."),
+        _ => {
+            let words = message.replace("u32", "a whole number from 0 up").replace("i32", "a whole number");
+            format!("This setting can't be read: {}.", words.replace("f64", "a number").trim_end())
+        }
+    }
+}

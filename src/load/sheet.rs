@@ -1,0 +1,112 @@
+//! A scenario as text: its tables under our own column names, and its settings.
+
+use serde::{Deserialize, Serialize};
+
+use super::finding::column_letter;
+use super::{Place, SettingsFile};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sheet {
+    /// Used if the settings give no name.
+    pub default_name: String,
+    pub settings: SettingsFile,
+    pub cards: Table,
+    pub effects: Table,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Table {
+    pub columns: Vec<String>,
+    pub rows: Vec<Row>,
+    pub origins: Vec<Origin>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Row {
+    pub origin: usize,
+    /// As a spreadsheet numbers it.
+    pub number: usize,
+    /// May be shorter than the list of columns.
+    pub cells: Vec<String>,
+}
+
+/// One file, or one sheet of a workbook.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Origin {
+    pub file: String,
+    pub sheet: Option<String>,
+    pub format: Format,
+    /// For each of the table's columns, its position and header in this file.
+    pub headers: Vec<Option<(usize, String)>>,
+    pub decimal_comma: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Delimited {
+        encoding: String,
+        separator: u8,
+        quoting: bool,
+    },
+    Xlsx,
+    /// A workbook that we can read but not write.
+    Workbook,
+    /// JSON, or the output of a filter. Its rows leave blank cells out.
+    Records,
+}
+
+impl Row {
+    pub fn cell(&self, column: Option<usize>) -> &str {
+        column.and_then(|column| self.cells.get(column)).map_or("", String::as_str)
+    }
+}
+
+impl Table {
+    pub fn column(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column == name)
+    }
+
+    pub fn column_or_new(&mut self, name: &str) -> usize {
+        self.column(name).unwrap_or_else(|| {
+            self.columns.push(name.to_owned());
+            self.columns.len() - 1
+        })
+    }
+
+    pub fn cell(&self, row: usize, column: &str) -> &str {
+        self.rows[row].cell(self.column(column))
+    }
+
+    pub fn set(&mut self, row: usize, column: &str, text: String) {
+        let (column, cells) = (self.column_or_new(column), &mut self.rows[row].cells);
+        if cells.len() <= column {
+            cells.resize(column + 1, String::new());
+        }
+        cells[column] = text;
+    }
+
+    /// The column's position and header in the file that the row came from.
+    pub fn header(&self, row: usize, column: &str) -> Option<&(usize, String)> {
+        self.origins[self.rows[row].origin].headers.get(self.column(column)?)?.as_ref()
+    }
+
+    pub fn place(&self, row: usize, column: &str) -> Place {
+        let (origin, header) = (&self.origins[self.rows[row].origin], self.header(row, column));
+        Place {
+            file: origin.file.clone(),
+            sheet: origin.sheet.clone(),
+            row: Some(self.rows[row].number),
+            column: Some(header.map_or(column, |(_, header)| header).to_owned()),
+            letter: header.filter(|_| origin.format != Format::Records).map(|&(index, _)| column_letter(index)),
+            cell: Some(self.cell(row, column).to_owned()),
+        }
+    }
+
+    /// The meters, in column order.
+    pub fn meters(&self) -> Vec<&str> {
+        let meters: indexmap::IndexSet<&str> =
+            self.columns.iter().filter_map(|column| super::columns::meter_of(column)).collect();
+        meters.into_iter().collect()
+    }
+}

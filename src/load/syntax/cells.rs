@@ -1,0 +1,116 @@
+//! Cells that hold one value.
+
+use super::Slip;
+use crate::deck::{LARGEST_VALUE, Lock, Rate, Weight};
+use crate::load::limits;
+use crate::load::numbers::looks_like_date;
+use crate::text::{grouped, suggest};
+
+fn wrong(cell: &str, expected: &str, words: &[&str]) -> Slip {
+    let message = if looks_like_date(cell) {
+        "This looks like a date. A spreadsheet turns text such as `2-1` into one; format the column as text and type it again.".into()
+    } else if cell.starts_with('#') {
+        format!(
+            "The spreadsheet left `{cell}` here in place of a value. Mend or recalculate the formula, and save again."
+        )
+    } else {
+        format!("`{}` is not {expected}.{}", crate::text::clipped(cell, 40), suggest(cell, words.iter().copied()))
+    };
+    Slip::new(0..cell.len(), message)
+}
+
+/// A whole number, also when written as `20.0` or `+ 20`.
+pub fn whole(text: &str) -> Option<i32> {
+    let text = text.trim();
+    let digits = text.strip_prefix(['-', '+']).unwrap_or(text).trim_start();
+    let (digits, zeros) = digits.split_once(['.', ',']).unwrap_or((digits, ""));
+    let is_whole =
+        digits.bytes().all(|byte| byte.is_ascii_digit()) && zeros.len() < 3 && zeros.bytes().all(|byte| byte == b'0');
+    let size = digits.parse::<i32>().ok().filter(|&size| is_whole && size <= LARGEST_VALUE)?;
+    Some(if text.starts_with('-') { -size } else { size })
+}
+
+pub fn weight(cell: &str) -> Result<Weight, Slip> {
+    match (cell.to_lowercase().as_str(), cell.parse::<f64>()) {
+        ("", _) => Ok(Weight::Blank),
+        ("max", _) => Ok(Weight::Max),
+        ("prime", _) => Ok(Weight::Number(1e8)),
+        (_, Ok(number)) if number < 0.0 => Err(Slip::new(0..cell.len(), format!("The weight {cell} is below 0."))),
+        (_, Ok(number)) if number == 0.0 || (1.0 / limits::WEIGHT..=limits::WEIGHT).contains(&number) => {
+            Ok(Weight::Number(number))
+        }
+        (_, Ok(number)) if number.is_finite() => {
+            Err(Slip::new(0..cell.len(), "A weight other than 0 must be between 1e-15 and 1e15."))
+        }
+        _ => Err(wrong(cell, "a weight: write a number from 0 up, `prime` or `max`", &["prime", "max"])),
+    }
+}
+
+pub fn lock(cell: &str) -> Result<Option<Lock>, Slip> {
+    Ok(Some(match (cell.to_lowercase().as_str(), whole(cell).and_then(|turns| u32::try_from(turns).ok())) {
+        ("", _) => return Ok(None),
+        ("reign", _) => Lock::Reign,
+        ("once", _) => Lock::Once,
+        ("del", _) => Lock::Dynasty,
+        (_, Some(turns)) if turns <= Lock::LONGEST => Lock::Turns(turns),
+        (_, Some(_)) => {
+            return Err(Slip::new(
+                0..cell.len(),
+                format!("A lock may last at most {} turns. For good, write `del`.", grouped(Lock::LONGEST.into())),
+            ));
+        }
+        _ => {
+            return Err(wrong(
+                cell,
+                "a lock: write a number of turns, `reign`, `once` or `del`",
+                &["reign", "once", "del"],
+            ));
+        }
+    }))
+}
+
+/// The least and the most that is added, and whether the size is hidden from the player.
+pub fn meter_cell(cell: &str) -> Result<Option<(i32, i32, bool)>, Slip> {
+    if cell.is_empty() {
+        return Ok(None);
+    }
+    let (first, second) = cell.split_once('?').or_else(|| cell.split_once("..")).unwrap_or((cell, cell));
+    let (first, second) = match (first.trim(), second.trim()) {
+        ("", only) | (only, "") if cell.contains('?') => (only, only),
+        both => both,
+    };
+    match whole(first).zip(whole(second)).filter(|_| !cell.contains("...")) {
+        Some((first, second)) if first.abs().max(second.abs()) <= limits::METER_VALUE => {
+            Ok(Some((first.min(second), first.max(second), cell.contains('?'))))
+        }
+        Some(_) => Err(Slip::new(
+            0..cell.len(),
+            format!("A meter may move by at most {}.", grouped(limits::METER_VALUE as u64)),
+        )),
+        None => Err(wrong(cell, "a meter's change: write a whole number, or a range such as `10..30`", &[])),
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub enum EffectCell {
+    Blank,
+    Freeze,
+    Rate(Rate),
+}
+
+pub fn effect_cell(cell: &str) -> Result<EffectCell, Slip> {
+    let number = cell.trim_end_matches('*').trim_end();
+    let (units, decimals) = number.split_once('.').unwrap_or((number, ""));
+    let billionths = format!("{units}{decimals:0<9}")
+        .parse::<i64>()
+        .ok()
+        .filter(|_| decimals.len() <= 9 && number.parse::<f64>().is_ok());
+    match billionths {
+        _ if cell.is_empty() => Ok(EffectCell::Blank),
+        _ if cell.eq_ignore_ascii_case("lock") => Ok(EffectCell::Freeze),
+        Some(rate) if rate.unsigned_abs() <= limits::METER_VALUE as u64 * Rate::ONE as u64 => {
+            Ok(EffectCell::Rate(Rate(rate)))
+        }
+        _ => Err(wrong(cell, "an effect: write `lock`, or a rate such as `-.5*` with at most 9 decimals", &["lock"])),
+    }
+}

@@ -1,0 +1,5 @@
+//! The `reignsim` program.
+
+fn main() -> std::process::ExitCode {
+    reignsim::cli_main()
+}

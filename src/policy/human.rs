@@ -1,0 +1,133 @@
+//! A player who sees only dots, guesses which way they go, and remembers.
+
+use std::sync::Arc;
+
+use super::{Observation, Policy, prefer_lower, slipping};
+use crate::deck::{Answer, Deck, Dot};
+use crate::engine::{Coins, LANES, mix};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Traits {
+    /// The chance of guessing the direction of one dot right.
+    pub guess: f64,
+    /// The chance of giving the answer that was not meant.
+    pub slip: f64,
+    /// The chance of remembering what an answer did.
+    pub memory: f64,
+}
+
+impl Default for Traits {
+    fn default() -> Self {
+        Self { guess: 0.75, slip: 0.05, memory: 1.0 }
+    }
+}
+
+/// Four meters, in units of their range and measured from safety. All zeros for a meter that can't kill.
+#[derive(Clone, Copy, Default)]
+struct Lanes {
+    scale: [f32; LANES],
+    safe: [f32; LANES],
+    min: [f32; LANES],
+    max: [f32; LANES],
+}
+
+/// What the player knows of one card.
+#[derive(Clone, Copy, Default)]
+struct Memory {
+    /// The dynasty in which the card was last seen. An older memory is void.
+    dynasty: u32,
+    /// Whether the outcome of no, and of yes, has been seen.
+    knows: [bool; 2],
+    /// Every guess about the card is a hash of this, made at first sight.
+    hunches: u64,
+}
+
+#[derive(Clone)]
+pub struct Human {
+    traits: Traits,
+    lanes: Vec<Lanes>,
+    /// For each card and each four meters, the dots of no and of yes: their seeming size, with their true sign.
+    dots: Arc<[[[f32; LANES]; 2]]>,
+    memories: Vec<Memory>,
+    dynasty: u32,
+}
+
+/// The share of a meter's range that the player takes a dot for.
+fn seeming_size(dot: Dot) -> f32 {
+    match dot {
+        Dot::Small => 0.08,
+        Dot::Unknown => 0.14,
+        Dot::Large => 0.2,
+    }
+}
+
+impl Human {
+    pub fn new(deck: &Deck, traits: Traits) -> Self {
+        let mut lanes = vec![Lanes::default(); deck.meters.len().div_ceil(LANES)];
+        for (index, meter) in deck.meters.iter().enumerate() {
+            let Some(safe) = meter.twice_safe().map(|twice| f64::from(twice) / 2.0) else { continue };
+            let (lanes, lane) = (&mut lanes[index / LANES], index % LANES);
+            (lanes.scale[lane], lanes.safe[lane]) = (meter.range().recip() as f32, safe as f32);
+            lanes.min[lane] = ((f64::from(meter.min) - safe) / meter.range()) as f32;
+            lanes.max[lane] = ((f64::from(meter.max) - safe) / meter.range()) as f32;
+        }
+        let dots_of = |answer: &Answer, vector: usize| {
+            std::array::from_fn(|lane| {
+                let cell = answer.changes.iter().find(|change| change.meter == vector * LANES + lane);
+                cell.map_or(0.0, |change| seeming_size(change.dot) * (change.low + change.high).signum() as f32)
+            })
+        };
+        let dots = deck.cards.iter().flat_map(|card| {
+            (0..lanes.len()).map(move |vector| card.answers.each_ref().map(|answer| dots_of(answer, vector)))
+        });
+        let memories = vec![Memory::default(); deck.cards.len()];
+        Self { traits, dots: dots.collect(), lanes, memories, dynasty: 1 }
+    }
+
+    fn recall(&mut self, card: usize, coins: &mut Coins) -> Memory {
+        let first_sight = Memory { dynasty: self.dynasty, knows: [false; 2], hunches: coins.word() };
+        let memory = &mut self.memories[card];
+        *memory = std::hint::select_unpredictable(memory.dynasty == self.dynasty, *memory, first_sight);
+        *memory
+    }
+}
+
+impl Policy for Human {
+    fn chance_of_yes(&mut self, seen: &Observation<'_>, coins: &mut Coins) -> f64 {
+        let Memory { knows, hunches, .. } = self.recall(seen.card, coins);
+        let first = seen.card * self.lanes.len();
+        let levels = seen.state.meters().as_chunks::<LANES>().0;
+        let mut costs = [[0.0; LANES]; 2];
+        for (vector, (lanes, levels)) in self.lanes.iter().zip(levels).enumerate() {
+            for (side, dots) in self.dots[first + vector].iter().enumerate() {
+                let right_below = if knows[side] { 1 << 16 } else { (self.traits.guess * 65_536.0) as u32 };
+                let hunch = mix(hunches.wrapping_add((2 * vector + side) as u64));
+                for lane in 0..LANES {
+                    let is_wrong = u32::from((hunch >> (16 * lane)) as u16) >= right_below;
+                    let step = f32::from_bits(dots[lane].to_bits() ^ u32::from(is_wrong) << 31);
+                    let after = (levels[lane] as f32 - lanes.safe[lane]) * lanes.scale[lane] + step;
+                    let after = if after < lanes.min[lane] { lanes.min[lane] } else { after };
+                    let after = if after > lanes.max[lane] { lanes.max[lane] } else { after };
+                    costs[side][lane] += after * after;
+                }
+            }
+        }
+        let [no, yes] = costs.map(|lanes| (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]));
+        // Differences within rounding are ties.
+        let extra_cost_of_yes = if (yes - no).abs() < 1e-6 { 0.0 } else { yes - no };
+        slipping(prefer_lower(extra_cost_of_yes, 0.0), self.traits.slip)
+    }
+
+    fn answered(&mut self, seen: &Observation<'_>, yes: bool, coins: &mut Coins) {
+        let remembers = self.traits.memory == 1.0 || coins.toss(self.traits.memory);
+        if self.memories[seen.card].dynasty != self.dynasty {
+            // A script answered this card without asking.
+            self.recall(seen.card, coins);
+        }
+        self.memories[seen.card].knows[usize::from(yes)] |= remembers;
+    }
+
+    fn begin_dynasty(&mut self) {
+        self.dynasty = self.dynasty.wrapping_add(1);
+    }
+}

@@ -1,0 +1,135 @@
+//! Players. Each gives its chance of yes, and the harness tosses the coin.
+
+mod explorer;
+mod greedy;
+mod human;
+mod learned;
+mod scripted;
+mod spec;
+
+pub use explorer::Explorer;
+pub use greedy::Greedy;
+pub use human::{Human, Traits};
+pub use learned::{Goal, Learned, Lookahead, Values};
+pub use scripted::{Rule, Script, Scripted, change_slot};
+pub use spec::Spec;
+
+use crate::deck::{CardId, CardText, Meter, MeterChange};
+use crate::engine::{Coins, Engine, State};
+
+/// A way of playing. It is cloned for each thread, and for each future that a probe plays.
+pub trait Policy: dyn_clone::DynClone + Send + Sync {
+    /// The chance, from 0 to 1, of answering the card at hand with yes.
+    ///
+    /// Use `coins` for guesses that the player then remembers. Leave the answer itself to the harness: the choice share
+    /// counts only the doubt that is returned here.
+    fn chance_of_yes(&mut self, seen: &Observation<'_>, coins: &mut Coins) -> f64;
+
+    /// Called after each answer, with the meters as it left them.
+    fn answered(&mut self, _seen: &Observation<'_>, _yes: bool, _coins: &mut Coins) {}
+
+    /// Forgets everything. Dynasties must be independent, or the intervals are wrong.
+    fn begin_dynasty(&mut self) {}
+}
+
+dyn_clone::clone_trait_object!(Policy);
+
+/// What a player may know at a decision. It holds nothing about the draws to come.
+#[derive(Clone, Copy)]
+pub struct Observation<'a> {
+    pub(crate) engine: &'a Engine,
+    pub(crate) state: &'a State,
+    pub(crate) card: CardId,
+}
+
+impl Observation<'_> {
+    /// The card at hand.
+    pub fn card(&self) -> &CardText {
+        &self.engine.deck.texts[self.card]
+    }
+
+    /// What an answer does to the meters.
+    pub fn changes(&self, yes: bool) -> &[MeterChange] {
+        &self.engine.deck.cards[self.card].answer(yes).changes
+    }
+
+    /// The deck's meters.
+    pub fn meters(&self) -> &[Meter] {
+        &self.engine.deck.meters
+    }
+
+    /// The meters' values, in the same order.
+    pub fn levels(&self) -> &[i32] {
+        &self.state.meters()[..self.meters().len()]
+    }
+
+    /// Cards answered so far in this reign.
+    pub fn age(&self) -> u32 {
+        self.state.age()
+    }
+
+    /// The value of a variable or meter, if the deck names it.
+    pub fn value(&self, name: &str) -> Option<i32> {
+        self.engine.deck.find_slot(name).map(|slot| self.state.values[slot])
+    }
+}
+
+/// Says yes with a fixed chance.
+#[derive(Clone)]
+pub struct Coin(pub f64);
+
+impl Policy for Coin {
+    fn chance_of_yes(&mut self, _: &Observation<'_>, _: &mut Coins) -> f64 {
+        self.0
+    }
+}
+
+/// The chance of yes for a player who takes the lower cost, and tosses a coin on a tie.
+#[inline]
+fn prefer_lower<T: PartialOrd>(yes: T, no: T) -> f64 {
+    f64::from(u8::from(yes < no) + u8::from(yes <= no)) / 2.0
+}
+
+/// The chance of yes when the player gives the other answer with chance `slip`.
+#[inline]
+fn slipping(chance: f64, slip: f64) -> f64 {
+    chance + slip * (1.0 - 2.0 * chance)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{first_chance, scenario};
+
+    const TAX: &str = "id,bearer,theme,yes_gold,no_gold,yes_army,no_army\ntax,priest,faith,20,-20,,";
+
+    #[test]
+    fn greedy_moves_toward_the_safe_value() {
+        assert_eq!(first_chance(&scenario(TAX, "meters.gold.start = 40"), "greedy"), 1.0);
+        assert_eq!(first_chance(&scenario(TAX, "meters.gold.start = 60"), "greedy"), 0.0);
+        assert_eq!(first_chance(&scenario(TAX, "meters.gold = { start = 60, lethal = 'low' }"), "greedy"), 1.0);
+    }
+
+    #[test]
+    fn greedy_ties_are_exact_across_unequal_ranges() {
+        // (3/10)² + (4/10)² = (15/30)², which floating point does not see.
+        let cards = "yes_a,no_a,yes_b,no_b,yes_c,no_c\n3,,4,,,15";
+        let meters = "[meters]\na = {max = 10, start = 5}\nb = {max = 10, start = 5}\nc = {max = 30, start = 15}";
+        assert_eq!(first_chance(&scenario(cards, meters), "greedy"), 0.5);
+    }
+
+    #[test]
+    fn a_human_who_guesses_wrong_walks_the_wrong_way() {
+        let poor = scenario(TAX, "meters.gold.start = 30");
+        assert_eq!(first_chance(&poor, "human:guess=1,slip=0.125"), 0.875);
+        assert_eq!(first_chance(&poor, "human:guess=0,slip=0.125"), 0.125);
+    }
+
+    #[test]
+    fn a_script_takes_its_first_rule_that_holds() {
+        let script = "[policies.pious]\nslip = 0.25\nrules = [
+            { when = 'gold < 20 and no_gold < 0', answer = 'greedy' },
+            { when = 'bearer = priest and theme != war', answer = 'no' }]";
+        assert_eq!(first_chance(&scenario(TAX, script), "pious"), 0.25);
+        assert_eq!(first_chance(&scenario(TAX, &format!("meters.gold.start = 10\n{script}")), "pious"), 0.75);
+    }
+}

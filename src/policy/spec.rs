@@ -1,0 +1,91 @@
+//! A policy's name, as typed on a command line or in a script.
+
+use std::fmt;
+
+use super::Traits;
+use crate::text::{fold, listed, suggest};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Spec {
+    Coin(f64),
+    Greedy,
+    Human(Traits),
+    Explorer,
+    Planner,
+    Seek(String),
+    Avoid(String),
+    Script(String),
+}
+
+impl Spec {
+    pub const BUILT_IN: [&str; 10] =
+        ["random", "yes", "no", "coin", "greedy", "human", "explorer", "planner", "seek", "avoid"];
+
+    /// `scripts` are the names of the scenario's own policies.
+    pub fn parse<'a>(text: &str, scripts: impl Iterator<Item = &'a str> + Clone) -> Result<Self, String> {
+        if let Some(name) = scripts.clone().find(|name| fold(name) == fold(text)) {
+            return Ok(Self::Script(name.to_owned()));
+        }
+        let (name, detail) = text.split_once(':').map_or((text, None), |(name, detail)| (name, Some(detail.trim())));
+        Ok(match (fold(name).as_str(), detail) {
+            ("random", None) => Self::Coin(0.5),
+            ("yes", None) => Self::Coin(1.0),
+            ("no", None) => Self::Coin(0.0),
+            ("greedy", None) => Self::Greedy,
+            ("explorer", None) => Self::Explorer,
+            ("planner", None) => Self::Planner,
+            ("coin", Some(odds)) => Self::Coin(chance("coin", odds)?),
+            ("human", detail) => Self::Human(traits(detail.unwrap_or(""))?),
+            ("seek", Some(ending)) => Self::Seek(ending.to_owned()),
+            ("avoid", Some(ending)) => Self::Avoid(ending.to_owned()),
+            ("coin", None) => return Err("`coin` needs its chance of yes, as in `coin:0.7`.".into()),
+            (goal @ ("seek" | "avoid"), None) => {
+                return Err(format!("`{goal}` needs an ending, as in `{goal}:old_age`."));
+            }
+            (known, Some(_)) if Self::BUILT_IN.contains(&known) => return Err(format!("`{known}` takes no settings.")),
+            _ => {
+                let known: Vec<&str> = Self::BUILT_IN.into_iter().chain(scripts).collect();
+                let hint = suggest(name, known.iter().copied());
+                return Err(format!("There is no policy `{text}`.{hint} The policies are {}.", listed(known, 20)));
+            }
+        })
+    }
+}
+
+fn chance(what: &str, text: &str) -> Result<f64, String> {
+    let number = text.trim().parse().ok().filter(|number| (0.0..=1.0).contains(number));
+    number.ok_or_else(|| format!("`{what}` must be a chance from 0 to 1, not `{text}`."))
+}
+
+fn traits(text: &str) -> Result<Traits, String> {
+    let mut traits = Traits::default();
+    for setting in text.split(',').filter(|setting| !setting.trim().is_empty()) {
+        let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
+        let field = match fold(key).as_str() {
+            "guess" => &mut traits.guess,
+            "slip" => &mut traits.slip,
+            "memory" => &mut traits.memory,
+            _ => return Err(format!("`human` has no setting `{key}`. It has guess, slip and memory.")),
+        };
+        *field = chance(key.trim(), value)?;
+    }
+    Ok(traits)
+}
+
+/// Spells out every setting, so that two specs with the same text play alike.
+impl fmt::Display for Spec {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Coin(chance) => write!(out, "coin:{chance}"),
+            Self::Greedy => write!(out, "greedy"),
+            Self::Human(Traits { guess, slip, memory }) => {
+                write!(out, "human:guess={guess},slip={slip},memory={memory}")
+            }
+            Self::Explorer => write!(out, "explorer"),
+            Self::Planner => write!(out, "planner"),
+            Self::Seek(ending) => write!(out, "seek:{}", fold(ending)),
+            Self::Avoid(ending) => write!(out, "avoid:{}", fold(ending)),
+            Self::Script(name) => write!(out, "{name}"),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! A grid of figures, darker where they are larger.
+
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+use unicode_width::UnicodeWidthStr;
+
+use super::{Area, Axis, Drawing, Drawn, LETTER, WIDTH, label, room_for};
+use crate::text::clipped;
+
+pub struct Heat {
+    /// What the columns are, and their labels.
+    pub columns: (String, Vec<String>),
+    pub rows: (String, Vec<String>),
+    pub figure: Axis,
+    /// Row by row.
+    pub cells: Vec<Option<f64>>,
+}
+
+impl Heat {
+    fn row_height(&self) -> i32 {
+        (600 / self.rows.1.len().max(1) as i32).clamp(1, 36)
+    }
+
+    fn text(&self, value: f64) -> String {
+        let step = if self.figure.is_share { 1000.0 } else { 10.0 };
+        self.figure.tick((value * step).round() / step)
+    }
+}
+
+/// From pale to deep blue, for a `depth` from 0 to 1.
+fn shade(depth: f64) -> RGBColor {
+    let between = |pale: f64, deep: f64| (pale + depth * (deep - pale)) as u8;
+    RGBColor(between(236.0, 8.0), between(244.0, 69.0), between(251.0, 138.0))
+}
+
+impl Drawing for Heat {
+    fn height(&self) -> i32 {
+        if self.cells.iter().flatten().count() < 2 { 0 } else { 116 + self.row_height() * self.rows.1.len() as i32 }
+    }
+
+    fn legend(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    fn draw(&self, area: &Area<'_>) -> Drawn {
+        let (columns, rows) = (self.columns.1.len() as i32, self.rows.1.len() as i32);
+        let row_labels: Vec<String> = self.rows.1.iter().map(|name| clipped(name, 28)).collect();
+        let (left, top, height) = (room_for(&row_labels).max(60), 30, self.row_height());
+        let width = ((WIDTH - left - 20) / columns).clamp(1, 150);
+        let (least, most) = self
+            .cells
+            .iter()
+            .flatten()
+            .fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), &value| (least.min(value), most.max(value)));
+        let depth = |value: f64| if most > least { (value - least) / (most - least) } else { 0.5 };
+        let gap = i32::from(width > 8 && height > 8);
+        for (index, value) in (0..).zip(&self.cells).filter_map(|(index, value)| Some((index, (*value)?))) {
+            let (x, y) = (left + index % columns * width, top + index / columns * height);
+            area.draw(&Rectangle::new([(x, y), (x + width - gap, y + height - gap)], shade(depth(value)).filled()))?;
+            if width >= 46 && height >= 18 {
+                let style = if depth(value) > 0.55 { label(HPos::Center).color(&WHITE) } else { label(HPos::Center) };
+                area.draw_text(&self.text(value), &style, (x + width / 2, y + height / 2))?;
+            }
+        }
+        for (row, name) in (0..).zip(&row_labels).step_by((17 / height + 1) as usize) {
+            area.draw_text(name, &label(HPos::Right), (left - 8, top + row * height + height / 2))?;
+        }
+        let widest = self.columns.1.iter().map(|name| name.width().min(8)).max().unwrap_or(1) as i32;
+        let (every, bottom) = ((widest + 1) * LETTER / width + 1, top + rows * height);
+        for (column, name) in (0..).zip(&self.columns.1).step_by(every as usize) {
+            area.draw_text(
+                &clipped(name, (every * width / LETTER) as usize),
+                &label(HPos::Center),
+                (left + column * width + width / 2, bottom + 14),
+            )?;
+        }
+        area.draw_text(&clipped(&self.rows.0, 80), &label(HPos::Left), (12, 14))?;
+        area.draw_text(&clipped(&self.columns.0, 80), &label(HPos::Center), (left + columns * width / 2, bottom + 36))?;
+        for step in 0..20 {
+            area.draw(&Rectangle::new(
+                [(left + 6 * step, bottom + 58), (left + 6 * step + 6, bottom + 72)],
+                shade(f64::from(step) / 19.0).filled(),
+            ))?;
+        }
+        let scale = format!("{}: {} to {}", self.figure.label, self.text(least), self.text(most));
+        area.draw_text(&scale, &label(HPos::Left), (left + 130, bottom + 65))
+    }
+}

@@ -1,0 +1,188 @@
+//! Charts as SVG. This file holds the frame that they share, and each kind has a file of its own.
+
+mod heat;
+mod lines;
+mod rows;
+
+pub use heat::Heat;
+pub use lines::{Lines, Series};
+use plotters::coord::Shift;
+use plotters::coord::types::RangedCoordf64;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+pub use rows::{Mark, Rows};
+use unicode_width::UnicodeWidthStr;
+
+use crate::text::{clipped, plain, printable};
+
+const WIDTH: i32 = 820;
+/// About how wide one column of label text is. Plotters guesses from bytes, which is wrong for Chinese.
+const LETTER: i32 = 7;
+const INK: RGBColor = RGBColor(31, 35, 40);
+const GRID: RGBColor = RGBColor(228, 232, 236);
+/// Okabe and Ito's colours, which stay apart for colour-blind readers.
+const COLOURS: [RGBColor; 8] = [
+    RGBColor(0, 114, 178),
+    RGBColor(230, 159, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(86, 180, 233),
+    RGBColor(213, 94, 0),
+    RGBColor(60, 60, 60),
+    RGBColor(190, 180, 40),
+];
+pub const MOST_SERIES: usize = COLOURS.len();
+
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+type Plot<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
+type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
+
+pub trait Drawing: Send + Sync {
+    /// 0 if there is nothing to draw.
+    fn height(&self) -> i32;
+
+    /// The name of each colour.
+    fn legend(&self) -> Vec<&str>;
+
+    fn draw(&self, area: &Area<'_>) -> Drawn;
+}
+
+pub struct Chart {
+    /// Of its file.
+    pub name: String,
+    /// Says what to see.
+    pub title: String,
+    /// Says how to read it.
+    pub reading: String,
+    drawing: Box<dyn Drawing>,
+}
+
+#[derive(Clone)]
+pub struct Axis {
+    label: String,
+    is_share: bool,
+}
+
+impl Axis {
+    pub fn of(label: &str) -> Self {
+        Self { label: clipped(label, 80), is_share: false }
+    }
+
+    /// Shows its numbers as percentages.
+    pub fn of_shares(label: &str) -> Self {
+        Self { is_share: true, ..Self::of(label) }
+    }
+
+    fn tick(&self, value: f64) -> String {
+        let shown = |number: f64| plain((number * 1e9).round() / 1e9 + 0.0);
+        if self.is_share { shown(100.0 * value) + "%" } else { shown(value) }
+    }
+}
+
+impl Chart {
+    pub fn new(name: &str, title: impl Into<String>, reading: &str, drawing: impl Drawing + 'static) -> Self {
+        Self {
+            name: name.to_owned(),
+            title: printable(&title.into()),
+            reading: reading.to_owned(),
+            drawing: Box::new(drawing),
+        }
+    }
+
+    pub fn has_data(&self) -> bool {
+        self.drawing.height() > 0
+    }
+
+    pub fn svg(&self) -> String {
+        let mut svg = String::new();
+        self.draw(&mut svg).expect("drawing to memory can't fail");
+        svg
+    }
+
+    fn draw(&self, svg: &mut String) -> Drawn {
+        let title = textwrap::wrap(&self.title, 84);
+        let mut top = 10 + 23 * title.len() as i32;
+        let (mut keys, mut left) = (Vec::new(), 12);
+        for name in self.drawing.legend().into_iter().map(|name| clipped(name, 32)) {
+            let width = 36 + LETTER * name.width() as i32;
+            if left + width > WIDTH {
+                (left, top) = (12, top + 20);
+            }
+            keys.push((name, left, top + 10));
+            left += width;
+        }
+        top += if keys.is_empty() { 0 } else { 22 };
+
+        let root =
+            SVGBackend::with_string(svg, (WIDTH as u32, (top + self.drawing.height()) as u32)).into_drawing_area();
+        root.fill(&WHITE)?;
+        for (line, text) in (0..).zip(&title) {
+            root.draw_text(text, &("sans-serif", 21, FontStyle::Bold).into_font().color(&INK), (12, 10 + 23 * line))?;
+        }
+        for ((name, left, middle), colour) in keys.into_iter().zip(COLOURS) {
+            root.draw(&Rectangle::new([(left, middle - 6), (left + 12, middle + 6)], colour.filled()))?;
+            root.draw_text(&name, &label(HPos::Left), (left + 17, middle))?;
+        }
+        self.drawing.draw(&root.margin(top, 0, 0, 0))?;
+        root.present()
+    }
+}
+
+fn label(side: HPos) -> TextStyle<'static> {
+    ("sans-serif", 16).into_font().color(&INK).pos(Pos::new(side, VPos::Center))
+}
+
+/// The room that these labels take beside a plot.
+fn room_for<'a>(labels: impl IntoIterator<Item = &'a String>) -> i32 {
+    22 + LETTER * labels.into_iter().map(|text| text.width() as i32).max().unwrap_or(0)
+}
+
+/// A range that holds all the values, with a little air.
+fn span(values: impl Iterator<Item = f64>) -> std::ops::Range<f64> {
+    let (low, high) =
+        values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)));
+    let air = if high > low { 0.03 * (high - low) } else { 1.0 };
+    (if low == 0.0 { low } else { low - air })..high + air
+}
+
+/// A plot with a labelled x axis, and a y axis if `y` names one.
+fn plot<'a, 'b>(
+    area: &'a Area<'b>,
+    left: i32,
+    x: (&Axis, std::ops::Range<f64>),
+    y: (Option<&Axis>, std::ops::Range<f64>),
+) -> Drawn<Plot<'a, 'b>> {
+    let mut plot = ChartBuilder::on(area)
+        .margin_top(10)
+        .margin_right(28)
+        .x_label_area_size(52)
+        .y_label_area_size(left)
+        .build_cartesian_2d(x.1, y.1)?;
+    let (x_ticks, y_ticks) =
+        (|value: &f64| x.0.tick(*value), |value: &f64| y.0.map_or(String::new(), |axis| axis.tick(*value)));
+    let mut mesh = plot.configure_mesh();
+    mesh.x_desc(&x.0.label).x_labels(9).x_label_formatter(&x_ticks).y_label_formatter(&y_ticks).max_light_lines(0);
+    mesh.bold_line_style(GRID)
+        .axis_style(RGBColor(150, 158, 166))
+        .label_style(("sans-serif", 16, &INK))
+        .axis_desc_style(("sans-serif", 17, &INK));
+    match y.0 {
+        Some(axis) => mesh.y_desc(&axis.label).y_labels(7),
+        None => mesh.disable_y_mesh().disable_y_axis(),
+    };
+    mesh.draw()?;
+    Ok(plot)
+}
+
+/// Writes text at a point of the plot, shifted by some pixels.
+fn write_at(
+    plot: &Plot<'_, '_>,
+    area: &Area<'_>,
+    text: &str,
+    style: &TextStyle<'_>,
+    point: (f64, f64),
+    shift: (i32, i32),
+) -> Drawn {
+    let ((x, y), (left, top)) = (plot.backend_coord(&point), area.get_base_pixel());
+    area.draw_text(text, style, (x - left + shift.0, y - top + shift.1))
+}

@@ -1,0 +1,94 @@
+//! A labelled row for each thing, with bars or a range.
+
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+
+use super::{Area, Axis, COLOURS, Drawing, Drawn, INK, MOST_SERIES, label, plot, room_for, span, write_at};
+use crate::stats::Estimate;
+use crate::text::clipped;
+
+const MOST_ROWS: usize = 40;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mark {
+    /// A bar from 0 for each series.
+    Bars,
+    /// A dot for each series, on one line from the least to the most.
+    Range,
+}
+
+pub struct Rows {
+    pub x: Axis,
+    pub mark: Mark,
+    /// Empty if there is one series and it needs no name.
+    pub series: Vec<String>,
+    /// A label, and a figure for each series.
+    pub rows: Vec<(String, Vec<Option<Estimate>>)>,
+}
+
+impl Rows {
+    /// One series of bars.
+    pub fn bars(x: Axis, rows: impl IntoIterator<Item = (String, Estimate)>) -> Self {
+        Self {
+            x,
+            mark: Mark::Bars,
+            series: Vec::new(),
+            rows: rows.into_iter().map(|(name, estimate)| (name, vec![Some(estimate)])).collect(),
+        }
+    }
+
+    fn lanes(&self) -> usize {
+        let is_shared = self.rows.iter().any(|(_, figures)| figures.iter().flatten().count() > 1);
+        if self.mark == Mark::Bars && is_shared { self.series.len().clamp(1, MOST_SERIES) } else { 1 }
+    }
+}
+
+impl Drawing for Rows {
+    fn height(&self) -> i32 {
+        let rows = self.rows.len().min(MOST_ROWS) as i32;
+        if rows == 0 { 0 } else { 62 + rows * (10 + 7 * self.lanes() as i32).max(24) }
+    }
+
+    fn legend(&self) -> Vec<&str> {
+        self.series.iter().take(MOST_SERIES).map(String::as_str).collect()
+    }
+
+    fn draw(&self, area: &Area<'_>) -> Drawn {
+        let rows = &self.rows[..self.rows.len().min(MOST_ROWS)];
+        let labels: Vec<String> = rows.iter().map(|(name, _)| clipped(name, 46)).collect();
+        let figures = || rows.iter().flat_map(|(_, figures)| figures.iter().flatten());
+        let largest = figures().map(|estimate| estimate.value.abs()).fold(0.0, f64::max).max(1e-9);
+        let xs = span(
+            figures()
+                .flat_map(|estimate| [estimate.low.max(-2.0 * largest), estimate.high.min(2.0 * largest)])
+                .chain([0.0]),
+        );
+        let inside = |x: f64| x.clamp(xs.start, xs.end);
+        let mut plot = plot(area, room_for(&labels), (&self.x, xs.clone()), (None, -(rows.len() as f64)..0.0))?;
+        let lane_height = 0.72 / self.lanes() as f64;
+        for (row, ((_, figures), name)) in rows.iter().zip(&labels).enumerate() {
+            let middle = -(row as f64) - 0.5;
+            write_at(&plot, area, name, &label(HPos::Right), (xs.start, middle), (-10, 0))?;
+            if self.mark == Mark::Range {
+                let ends = figures.iter().flatten().map(|estimate| (estimate.value, middle));
+                plot.draw_series([PathElement::new(
+                    ends.collect::<Vec<_>>(),
+                    RGBColor(190, 197, 204).stroke_width(5),
+                )])?;
+            }
+            for (lane, (estimate, colour)) in figures.iter().zip(COLOURS).enumerate() {
+                let Some(estimate) = estimate else { continue };
+                let y = middle + 0.36 - lane_height * ((lane % self.lanes()) as f64 + 0.5);
+                match self.mark {
+                    Mark::Bars => plot.draw_series([Rectangle::new(
+                        [(0.0, y + lane_height / 2.0), (estimate.value, y - lane_height / 2.0)],
+                        colour.filled(),
+                    )])?,
+                    Mark::Range => plot.draw_series([Circle::new((estimate.value, y), 6, colour.filled())])?,
+                };
+                plot.draw_series([PathElement::new([(inside(estimate.low), y), (inside(estimate.high), y)], INK)])?;
+            }
+        }
+        plot.draw_series([PathElement::new([(0.0, 0.0), (0.0, -(rows.len() as f64))], INK.mix(0.5))]).map(drop)
+    }
+}

@@ -1,0 +1,98 @@
+//! The report of `check`.
+
+use crate::report::words::{band, bare_figure, change, figure, or_dash, rough_percent};
+use crate::report::{Page, Section, Table};
+use crate::study::check::{Cause, Check, Checked};
+use crate::study::gate::{Judgement, Verdict};
+use crate::text::{counted, grouped, listed};
+
+const MOST_CHANGES: usize = 30;
+
+pub(super) fn word(verdict: Verdict) -> String {
+    ["pass", "UNDECIDED", "FAIL"][verdict as usize].to_owned()
+}
+
+pub(super) fn measured(judgement: &Judgement) -> String {
+    or_dash(judgement.estimate.map(|estimate| figure(&judgement.metric, estimate)))
+}
+
+fn cause(cause: &Cause) -> String {
+    let part = cause
+        .explains
+        .map(|part| format!(" (undoing it goes {} of the way back)", rough_percent(part.clamp(0.0, 1.0))));
+    format!("{}{}", cause.change, part.unwrap_or_default())
+}
+
+/// What one figure did, and what to do about it.
+pub fn explanation(Checked { judgement, causes }: &Checked) -> String {
+    let Judgement { metric, policy, .. } = judgement;
+    let allowed = band(metric, judgement.min, judgement.max);
+    let what = match (judgement.estimate, judgement.baseline) {
+        (None, _) => return format!("`{metric}` under `{policy}` is undefined, since every reign ended alike."),
+        (Some(estimate), Some(was)) => {
+            let moved = change(metric, estimate.map(|value| value - was));
+            format!(
+                "`{metric}` under `{policy}` is {}, and was {}: {moved}. The tolerance allows {allowed}.",
+                measured(judgement),
+                bare_figure(metric, was)
+            )
+        }
+        (Some(_), None) => format!("`{metric}` under `{policy}` is {}. The target is {allowed}.", measured(judgement)),
+    };
+    let advice = match (judgement.verdict, judgement.reigns_needed) {
+        (Verdict::Undecided, Some(reigns)) => {
+            format!(" About {} reigns would settle it: raise --reigns.", grouped(reigns))
+        }
+        (Verdict::Undecided, None) if judgement.baseline.is_some() => {
+            " That is within the baseline's own error of the edge, so a new baseline is needed.".into()
+        }
+        (Verdict::Undecided, None) => " That is right on the edge, so no number of reigns would settle it.".into(),
+        _ if causes.is_empty() => String::new(),
+        _ => format!(" The likely cause is {}.", listed(causes.iter().map(cause), 3)),
+    };
+    what + &advice
+}
+
+pub fn summary_line(check: &Check) -> String {
+    let count = |verdict| check.results.iter().filter(|result| result.judgement.verdict == verdict).count();
+    format!(
+        "{}: {} passed, {} failed, {} undecided.",
+        word(check.verdict).to_uppercase(),
+        count(Verdict::Pass),
+        count(Verdict::Fail),
+        count(Verdict::Undecided)
+    )
+}
+
+pub fn page(check: &Check) -> Page {
+    let mut results: Vec<&Checked> = check.results.iter().collect();
+    results.sort_by_key(|result| std::cmp::Reverse(result.judgement.verdict));
+    let rows = results.iter().map(|Checked { judgement, .. }| {
+        let kind = if judgement.baseline.is_some() { "baseline" } else { "target" };
+        let allowed = band(&judgement.metric, judgement.min, judgement.max);
+        vec![
+            word(judgement.verdict),
+            judgement.policy.clone(),
+            judgement.metric.clone(),
+            measured(judgement),
+            format!("{kind}: {allowed}"),
+        ]
+    });
+    let problems =
+        results.iter().filter(|result| result.judgement.verdict != Verdict::Pass).map(|result| explanation(result));
+    let reigns = results.iter().map(|result| result.judgement.reigns).max().unwrap_or(0);
+    Page {
+        title: format!("{}: balance check", check.heading.scenario),
+        subtitle: format!("Up to {} for each policy; seed {}.", counted(reigns, "reign"), check.heading.seed),
+        verdict: vec![summary_line(check)],
+        sections: vec![
+            Section::of_points("What is wrong", problems.collect()),
+            Section::of_points(
+                "Edited since the baseline",
+                check.changes.iter().take(MOST_CHANGES).map(ToString::to_string).collect(),
+            ),
+            Section::of_table("Every figure", Table::new(["verdict", "policy", "metric", "now", "allowed"], rows)),
+        ],
+        cards: None,
+    }
+}

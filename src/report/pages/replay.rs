@@ -1,0 +1,40 @@
+//! One reign, turn by turn.
+
+use crate::report::words::rough_percent;
+use crate::report::{Page, Section};
+use crate::study::replay::{Draw, Replay};
+use crate::text::counted;
+
+fn pairs(values: &indexmap::IndexMap<String, i32>, between: &str) -> String {
+    values.iter().map(|(name, value)| format!("{name}{between}{value}")).collect::<Vec<_>>().join(", ")
+}
+
+fn told(draw: &Draw, asked_about: &str) -> Section {
+    let bag = if draw.bag == "main" { "the main bag".to_owned() } else { format!("the follow-up {}", draw.bag) };
+    let speaker = if draw.bearer.is_empty() { String::new() } else { format!("{}: ", draw.bearer) };
+    let variables =
+        if draw.variables.is_empty() { String::new() } else { format!("; {}", pairs(&draw.variables, "=")) };
+    let mut points: Vec<String> =
+        draw.lapsed.iter().map(|target| format!("First, the follow-up to {target} lapsed.")).collect();
+    points.extend((!draw.question.is_empty()).then(|| format!("{speaker}{}", draw.question)));
+    points.push(format!("{} → {}{variables}", draw.answer.to_uppercase(), pairs(&draw.meters, " ")));
+    points.extend(draw.why.iter().map(|why| format!("Card {asked_about}: {why}.")));
+    Section::of_points(
+        &format!("Turn {}: card {}, from {bag} ({})", draw.turn, draw.card, rough_percent(draw.chance)),
+        points,
+    )
+}
+
+pub fn page(replay: &Replay, asked_about: Option<&str>) -> Page {
+    let ending = format!("The reign ended as `{}`, after {}.", replay.ending, counted(replay.length.into(), "turn"));
+    let draws = replay.draws.iter().map(|draw| told(draw, asked_about.unwrap_or("")));
+    Page {
+        title: format!("{}: reign {}", replay.heading.scenario, replay.reign),
+        subtitle: format!(
+            "Under `{}`, with seed {}. It is reign {} of its dynasty.",
+            replay.policy, replay.heading.seed, replay.reign_in_dynasty
+        ),
+        sections: draws.chain([Section::of_points("The end", vec![ending])]).collect(),
+        ..Page::default()
+    }
+}

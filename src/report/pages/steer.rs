@@ -1,0 +1,91 @@
+//! The reports of `steer` and `solve`.
+
+use indexmap::IndexMap;
+
+use crate::report::chart::{Axis, Chart, Mark, Rows};
+use crate::report::words::{number, or_dash, percent};
+use crate::report::{Page, Section, Table};
+use crate::study::solve::Solution;
+use crate::study::steer::{Range, Steering};
+use crate::text::{counted, listed};
+
+fn ranges(steering: &IndexMap<String, Range>) -> Section {
+    let mut rows: Vec<_> =
+        steering.iter().map(|(ending, range)| (ending, [range.least, range.random, range.most])).collect();
+    rows.sort_by(|left, right| right.1[2].value.total_cmp(&left.1[2].value));
+    let drawn = rows
+        .iter()
+        .filter(|(_, [.., most])| most.value > 0.0)
+        .map(|(ending, chances)| ((*ending).clone(), chances.map(Some).into()));
+    let drawn = Rows {
+        x: Axis::of_shares("chance of the ending"),
+        mark: Mark::Range,
+        series: ["avoiding it", "at random", "seeking it"].map(String::from).into(),
+        rows: drawn.collect(),
+    };
+    let table = Table::new(
+        ["ending", "least", "random", "most"],
+        rows.iter().map(|(ending, chances)| [(*ending).clone()].into_iter().chain(chances.map(percent)).collect()),
+    );
+    let chart = Chart::new(
+        "steering",
+        "How far a player can push the chance of each ending",
+        "A long line is an ending in the player's hands. A short one comes, or stays away, whatever they do.",
+        drawn,
+    );
+    Section::of_table("The chance of each ending", table).with_charts([chart])
+}
+
+pub fn page(steering: &Steering) -> Page {
+    let reliable = match steering.reliable.len() {
+        0 => "No ending can be picked reliably, which is surely more than 80% of the time.".to_owned(),
+        count => format!(
+            "A player can reliably pick {}: {}.",
+            counted(count as u64, "ending"),
+            listed(steering.reliable.iter().map(|ending| format!("`{ending}`")), 20)
+        ),
+    };
+    Page {
+        title: format!("{}: steering", steering.heading.scenario),
+        subtitle: format!(
+            "{} for each player; seed {}. The players are learned, so a perfect one could do more.",
+            counted(steering.reigns, "reign"),
+            steering.heading.seed
+        ),
+        verdict: vec![
+            reliable,
+            format!("In effect, a player can choose among {} endings.", number(steering.steerable_endings)),
+        ],
+        sections: vec![ranges(&steering.steering)],
+        cards: None,
+    }
+}
+
+pub fn solution_page(solution: &Solution) -> Page {
+    let policies = &solution.policies;
+    let row = |name: &str, cell: &dyn Fn(&crate::study::solve::Exact) -> String| {
+        [name.to_owned()].into_iter().chain(policies.values().map(cell)).collect::<Vec<_>>()
+    };
+    let header = |first| [first].into_iter().chain(policies.keys().map(String::as_str));
+    let overall = [
+        row("mean length", &|exact| number(exact.length.mean)),
+        row("choice share", &|exact| or_dash(exact.influence.choice_share.map(percent))),
+    ];
+    let endings = solution.steering.keys().map(|ending| row(ending, &|exact| percent(exact.endings[ending])));
+    let cards = policies[0]
+        .influence
+        .divergence
+        .keys()
+        .map(|id| row(id, &|exact| or_dash(exact.influence.divergence[id].map(number))));
+    let scope = if solution.reigns_per_dynasty > 1 { "the first reign of a dynasty" } else { "one reign" };
+    Page {
+        title: format!("{}: exact figures", solution.heading.scenario),
+        subtitle: format!("Every one of the {} of {scope} was visited.", counted(solution.states as u64, "state")),
+        sections: vec![
+            Section::of_table("Length and endings", Table::new(header("figure"), overall.into_iter().chain(endings))),
+            ranges(&solution.steering),
+            Section::of_table("Each card's divergence", Table::new(header("card"), cards)).html_only(),
+        ],
+        ..Page::default()
+    }
+}

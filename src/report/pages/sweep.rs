@@ -1,0 +1,131 @@
+//! The report of `sweep`.
+
+use indexmap::IndexSet;
+
+use super::{axis_of, file_name};
+use crate::report::chart::{Axis, Chart, Heat, Lines, Mark, Rows, Series};
+use crate::report::words::{figure, or_dash};
+use crate::report::{Page, Section, Table};
+use crate::stats::Estimate;
+use crate::study::sweep::{Point, Sweep};
+use crate::text::{counted, listed};
+
+const MOST_CHARTS: usize = 40;
+const MOST_ROWS: usize = 200;
+const MOST_COLUMNS: usize = 5;
+
+fn at(point: &Point, policy: &str, metric: &str) -> Option<Estimate> {
+    *point.policies[policy].get(metric)?
+}
+
+fn charts(sweep: &Sweep, policies: &[&String], metric: &str) -> Vec<Chart> {
+    let (keys, y) = (listed(sweep.axes.iter().map(|axis| &axis.key), 2), axis_of(metric, metric));
+    let title = format!("How {metric} moves with {keys}");
+    let numbers: Option<Vec<f64>> = sweep.axes[0]
+        .values
+        .iter()
+        .map(|value| value.trim_start_matches('*').parse().ok().filter(|number: &f64| number.is_finite()))
+        .collect();
+    match (&sweep.axes[..], numbers) {
+        ([rows, columns], _) => {
+            let heat = |policy: &&String| {
+                let cells = sweep.points.iter().map(|point| Some(at(point, policy, metric)?.value)).collect();
+                let heat = Heat {
+                    columns: (columns.key.clone(), columns.values.clone()),
+                    rows: (rows.key.clone(), rows.values.clone()),
+                    figure: y.clone(),
+                    cells,
+                };
+                Chart::new(
+                    metric,
+                    format!("{title}, under {policy}"),
+                    "Darker is larger. The frame holds each cell's interval.",
+                    heat,
+                )
+            };
+            policies.iter().map(heat).collect()
+        }
+        (_, Some(xs)) if xs.len() > 1 => {
+            let curve = |policy: &&String| {
+                let mut points: Vec<_> = xs
+                    .iter()
+                    .zip(&sweep.points)
+                    .filter_map(|(&x, point)| Some((x, at(point, policy, metric)?)))
+                    .collect();
+                points.sort_by(|left, right| left.0.total_cmp(&right.0));
+                Series { name: (*policy).clone(), points }
+            };
+            let x =
+                Axis::of(&if sweep.axes[0].values[0].starts_with('*') { format!("factor on {keys}") } else { keys });
+            vec![Chart::new(
+                metric,
+                title,
+                "Every point is played on the same seeds.",
+                Lines { x, y, series: policies.iter().map(curve).collect(), from_zero: false },
+            )]
+        }
+        _ => {
+            let rows = sweep.points.iter().map(|point| {
+                (point.values[0].clone(), policies.iter().map(|policy| at(point, policy, metric)).collect())
+            });
+            let bars = Rows {
+                x: y,
+                mark: Mark::Bars,
+                series: policies.iter().map(|&policy| policy.clone()).collect(),
+                rows: rows.collect(),
+            };
+            vec![Chart::new(metric, title, "Every value is played on the same seeds.", bars)]
+        }
+    }
+}
+
+pub fn page(sweep: &Sweep) -> Page {
+    let policies: Vec<&String> = sweep.points[0].policies.keys().collect();
+    let figures = sweep.points.iter().flat_map(|point| point.policies.values().flatten());
+    let metrics: IndexSet<&String> = figures
+        .filter(|(_, estimate)| estimate.is_some_and(|estimate| estimate.value != 0.0))
+        .map(|(metric, _)| metric)
+        .collect();
+    let table = |policy: &&String| {
+        // The figures that move most, by the width of their own intervals.
+        let movement = |metric: &&String| {
+            let known: Vec<Estimate> = sweep.points.iter().filter_map(|point| at(point, policy, metric)).collect();
+            let range = known.iter().map(|estimate| estimate.value).fold(f64::MIN, f64::max)
+                - known.iter().map(|estimate| estimate.value).fold(f64::MAX, f64::min);
+            std::cmp::Reverse(
+                (1000.0 * range / known.iter().map(|estimate| estimate.half_width()).fold(1e-9, f64::max)) as i64,
+            )
+        };
+        let mut columns: Vec<&String> = metrics.iter().copied().collect();
+        columns.get_mut(1..).into_iter().for_each(|rest| rest.sort_by_cached_key(movement));
+        columns.truncate(MOST_COLUMNS);
+        let cells = |point: &Point| {
+            columns
+                .iter()
+                .map(|metric| or_dash(at(point, policy, metric).map(|estimate| figure(metric, estimate))))
+                .collect::<Vec<_>>()
+        };
+        let rows = sweep.points.iter().take(MOST_ROWS).map(|point| [point.values.clone(), cells(point)].concat());
+        Section::of_table(
+            &format!("Under {policy}"),
+            Table::new(sweep.axes.iter().map(|axis| &axis.key).chain(columns.iter().copied()), rows),
+        )
+    };
+    let mut charts: Vec<Chart> =
+        metrics.iter().flat_map(|metric| charts(sweep, &policies, metric)).take(MOST_CHARTS).collect();
+    charts.iter_mut().enumerate().for_each(|(index, chart)| chart.name = file_name(index, &chart.name));
+    Page {
+        title: format!("{}: sweep", sweep.heading.scenario),
+        subtitle: format!(
+            "{}; seed {}. The tables show the figures that move most, and the frame holds them all.",
+            counted(sweep.points.len() as u64, "point"),
+            sweep.heading.seed
+        ),
+        sections: policies
+            .iter()
+            .map(table)
+            .chain([Section::of_points("Charts", Vec::new()).with_charts(charts)])
+            .collect(),
+        ..Page::default()
+    }
+}

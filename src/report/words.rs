@@ -1,0 +1,97 @@
+//! Figures as people read them.
+
+use crate::stats::Estimate;
+use crate::study::metric::Unit;
+
+/// Enough decimals to show the first digit of the uncertainty.
+fn decimals(uncertainty: f64, most: usize) -> usize {
+    if uncertainty > 0.0 { (-uncertainty.log10()).ceil().clamp(0.0, most as f64) as usize } else { most }
+}
+
+fn trimmed(number: f64, decimals: usize) -> String {
+    let text = format!("{:.decimals$}", number + 0.0);
+    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
+}
+
+/// "19.3 ±0.2", or "2.1 (0.4 to 9.0)" where the interval is lopsided.
+fn spelled(Estimate { value, low, high }: Estimate, unit: &str, sign: &str) -> String {
+    let sign = if value > 0.0 { sign } else { "" };
+    if low == high {
+        return format!("{sign}{}{unit}", trimmed(value, 4));
+    }
+    if high - low > 1e9 {
+        return format!("{sign}{}{unit} ±?", trimmed(value, 2));
+    }
+    let half = (high - value).max(value - low);
+    let places = decimals(half, 4).max(usize::from(value.abs() < 100.0));
+    match (value - low).min(high - value) {
+        _ if value == 0.0 && low == 0.0 => format!("0{unit} (<{high:.*})", decimals(high, 6)),
+        less if less < half / 2.0 => format!("{sign}{value:.places$}{unit} ({low:.places$} to {high:.places$})"),
+        _ => format!("{sign}{value:.places$}{unit} ±{half:.places$}"),
+    }
+}
+
+pub fn number(estimate: Estimate) -> String {
+    spelled(estimate, "", "")
+}
+
+/// A share, kept between 0 and 100%.
+pub fn percent(share: Estimate) -> String {
+    spelled(share.map(|share| 100.0 * share.clamp(0.0, 1.0)), "%", "")
+}
+
+/// A share with no interval.
+pub fn rough_percent(share: f64) -> String {
+    format!("{}%", trimmed(100.0 * share, decimals(10.0 * share, 4)))
+}
+
+/// A metric's figure, in its own unit.
+pub fn figure(metric: &str, estimate: Estimate) -> String {
+    if Unit::of(metric) == Unit::Share { percent(estimate) } else { number(estimate) }
+}
+
+pub fn bare_figure(metric: &str, value: f64) -> String {
+    if Unit::of(metric) == Unit::Share { format!("{}%", trimmed(100.0 * value, 2)) } else { trimmed(value, 2) }
+}
+
+/// A change in a metric, with its sign. A share changes by points.
+pub fn change(metric: &str, estimate: Estimate) -> String {
+    match Unit::of(metric) {
+        Unit::Share => spelled(estimate.map(|share| 100.0 * share), "", "+") + " points",
+        Unit::Turns => spelled(estimate, "", "+") + " turns",
+        Unit::Count => spelled(estimate, "", "+"),
+    }
+}
+
+pub fn band(metric: &str, min: Option<f64>, max: Option<f64>) -> String {
+    match [min, max].map(|bound| bound.map(|bound| bare_figure(metric, bound.max(0.0)))) {
+        [Some(min), Some(max)] => format!("{min} to {max}"),
+        [Some(min), None] => format!("at least {min}"),
+        [None, max] => format!("at most {}", max.unwrap_or_default()),
+    }
+}
+
+pub fn or_dash(text: Option<String>) -> String {
+    text.unwrap_or_else(|| "–".into())
+}
+
+/// A word that a POSIX shell passes on as it is.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|sign| sign.is_alphanumeric() || "_-./:=,".contains(sign));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_figure_shows_only_the_digits_that_are_known() {
+        let estimate = |value, low, high| Estimate { value, low, high };
+        assert_eq!(number(estimate(19.3456, 19.31, 19.38)), "19.35 ±0.04");
+        assert_eq!(percent(estimate(0.0, 0.0, 0.000_04)), "0% (<0.004)");
+        assert_eq!(percent(estimate(0.02, 0.004, 0.09)), "2.0% (0.4 to 9.0)");
+        assert_eq!(change("ending.coup", estimate(0.012, 0.009, 0.015)), "+1.2 ±0.3 points");
+        assert_eq!(percent(Estimate::exact(0.25)), "25%");
+    }
+}

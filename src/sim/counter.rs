@@ -1,0 +1,121 @@
+//! Counts what happens in one block. This runs on every turn, so it only adds.
+
+use super::Recorder;
+use crate::deck::{CardId, Deck, EndingId};
+use crate::engine::{Observer, Source, State};
+use crate::error::Result;
+
+/// One card's counts, in one cache line.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+pub struct CardCounts {
+    pub draws: u64,
+    pub yes: u64,
+    /// Reigns that showed the card.
+    pub reigns: u64,
+    /// The ages at which those reigns first showed it, summed.
+    pub first_ages: u64,
+    /// The turns between showings within a reign, summed.
+    pub gaps: u64,
+    /// Reigns in which it was the last card answered.
+    pub last: u64,
+    /// Deaths after which it was the last card answered.
+    pub kills: u64,
+    latest_reign: u32,
+    latest_age: u32,
+}
+
+/// Consecutive reigns, a column for each fact.
+#[derive(Clone, Debug, Default)]
+pub struct Rows {
+    pub first_reign: u64,
+    pub lengths: Vec<u32>,
+    pub endings: Vec<u32>,
+    /// The last card answered, if any was.
+    pub last_cards: Vec<Option<u32>>,
+    pub meters: Vec<Vec<i32>>,
+}
+
+/// Takes the rows of a run, in order.
+pub trait Sink: Send {
+    fn write(&mut self, policy: &str, rows: Rows) -> Result<()>;
+}
+
+pub struct Counter {
+    pub cards: Vec<CardCounts>,
+    pub endings: Vec<u64>,
+    /// Reigns of each length.
+    pub lengths: Vec<u64>,
+    /// The first reign with each ending.
+    pub examples: Vec<Option<u64>>,
+    pub rows: Option<Rows>,
+    first_reign: u64,
+    /// The reign at hand within the block, from 1.
+    reign: u32,
+    last_card: Option<u32>,
+    stalled: EndingId,
+}
+
+impl Counter {
+    pub fn new(deck: &Deck, first_dynasty: u64, keeps_rows: bool) -> Self {
+        let first_reign = first_dynasty * u64::from(deck.reigns_per_dynasty);
+        Self {
+            cards: vec![CardCounts::default(); deck.cards.len()],
+            endings: vec![0; deck.endings.len()],
+            lengths: Vec::new(),
+            examples: vec![None; deck.endings.len()],
+            rows: keeps_rows.then(|| Rows {
+                first_reign,
+                meters: vec![Vec::new(); deck.meters.len()],
+                ..Rows::default()
+            }),
+            first_reign,
+            reign: 1,
+            last_card: None,
+            stalled: deck.stalled(),
+        }
+    }
+}
+
+impl Observer for Counter {
+    #[inline(always)]
+    fn drawn(&mut self, state: &State, card: CardId, _: Source) {
+        let (counts, age) = (&mut self.cards[card], state.age());
+        let is_first = u64::from(counts.latest_reign != self.reign);
+        counts.draws += 1;
+        counts.reigns += is_first;
+        counts.first_ages += is_first * u64::from(age);
+        counts.gaps += (1 - is_first) * u64::from(age.wrapping_sub(counts.latest_age));
+        (counts.latest_reign, counts.latest_age) = (self.reign, age);
+    }
+}
+
+impl Recorder for Counter {
+    #[inline(always)]
+    fn answered(&mut self, _: &State, card: CardId, yes: bool) {
+        self.cards[card].yes += u64::from(yes);
+        self.last_card = Some(card as u32);
+    }
+
+    fn ended(&mut self, state: &State, ending: EndingId) {
+        let length = state.age() as usize;
+        if self.lengths.len() <= length {
+            self.lengths.resize(length + 1, 0);
+        }
+        self.lengths[length] += 1;
+        self.endings[ending] += 1;
+        self.examples[ending].get_or_insert(self.first_reign + u64::from(self.reign) - 1);
+        let last_card = self.last_card.take();
+        if let Some(card) = last_card {
+            self.cards[card as usize].last += 1;
+            self.cards[card as usize].kills += u64::from(ending < self.stalled);
+        }
+        if let Some(rows) = &mut self.rows {
+            rows.lengths.push(state.age());
+            rows.endings.push(ending as u32);
+            rows.last_cards.push(last_card);
+            rows.meters.iter_mut().zip(state.meters()).for_each(|(column, &level)| column.push(level));
+        }
+        self.reign += 1;
+    }
+}

@@ -1,0 +1,15 @@
+//! The harness: seeds, blocks of dynasties on all cores, and tallies that merge.
+
+mod blocks;
+mod counter;
+mod playthrough;
+mod probe;
+mod scores;
+mod tally;
+
+pub use blocks::{Block, Blocks, Monitor, Shard, Unwatched, in_blocks};
+pub use counter::{Rows, Sink};
+pub use playthrough::{Player, Playthrough, Purpose, Recorder};
+pub use probe::{FIXED_POINT, ProbePlan, ProbeTally};
+pub use scores::{Outcome, Scores};
+pub use tally::Tally;

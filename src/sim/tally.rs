@@ -1,0 +1,218 @@
+//! What a policy's reigns add up to. Whole numbers only, so that shards merge to the same bits.
+
+use serde::{Deserialize, Serialize};
+
+use super::counter::Counter;
+use super::{Block, Blocks, Monitor, Player, Playthrough, Sink, in_blocks};
+use crate::deck::{CardId, Deck, EndingId};
+use crate::engine::{Engine, Seed};
+use crate::error::Result;
+use crate::stats::{Figure, Ratio, add_counts, quantile};
+
+/// Ending counts are also kept in this many parts, for figures whose error takes a jackknife.
+const PARTS: usize = 64;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CardTally {
+    /// Yes answers over draws.
+    pub yes: Ratio,
+    /// Reigns that showed it over all reigns. The bottom counts only blocks in which it was drawn.
+    reach: Ratio,
+    /// Age at first showing, over reigns that showed it.
+    pub first_age: Ratio,
+    /// Turns between showings, over repeats.
+    pub gap: Ratio,
+    /// Deaths right after its answer, over draws.
+    pub kills: Ratio,
+    /// Reigns in which it was the last card answered.
+    pub last: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tally {
+    pub blocks: u64,
+    pub dynasties: u64,
+    /// Turns over reigns.
+    pub length: Ratio,
+    pub lengths: Vec<u64>,
+    endings: Vec<Ratio>,
+    groups: Vec<Ratio>,
+    /// Each theme's draws over all draws.
+    themes: Vec<Ratio>,
+    pub parts: Vec<Vec<u64>>,
+    pub cards: Vec<CardTally>,
+    pub examples: Vec<Option<u64>>,
+}
+
+impl Tally {
+    pub fn new(deck: &Deck) -> Self {
+        Self {
+            endings: vec![Ratio::default(); deck.endings.len()],
+            groups: vec![Ratio::default(); deck.ending_groups.len()],
+            themes: vec![Ratio::default(); deck.themes.len()],
+            parts: vec![vec![0; deck.endings.len()]; PARTS],
+            cards: vec![CardTally::default(); deck.cards.len()],
+            examples: vec![None; deck.endings.len()],
+            ..Self::default()
+        }
+    }
+
+    /// Plays more blocks. If that is interrupted, the tally holds the finished ones.
+    pub fn play(
+        &mut self,
+        (engine, player, seed): (&Engine, &Player, Seed),
+        blocks: &Blocks,
+        monitor: &dyn Monitor,
+        mut sink: Option<(&mut (dyn Sink + '_), &str)>,
+    ) -> Result<()> {
+        let (deck, keeps_rows) = (&engine.deck, sink.is_some());
+        in_blocks(
+            blocks,
+            monitor,
+            |block| {
+                let mut counter = Counter::new(deck, block.dynasties.start, keeps_rows);
+                Playthrough::new(engine, player).play_block(block, seed, &mut counter)?;
+                Ok((block.index, counter))
+            },
+            |(index, mut counter)| {
+                if let (Some((sink, policy)), Some(rows)) = (&mut sink, counter.rows.take()) {
+                    sink.write(policy, rows)?;
+                }
+                self.absorb(deck, index, &counter);
+                Ok(())
+            },
+        )
+    }
+
+    /// One block alone.
+    pub fn of_block((engine, player, seed): (&Engine, &Player, Seed), block: &Block<'_>) -> Result<Self> {
+        let (mut tally, mut counter) =
+            (Self::new(&engine.deck), Counter::new(&engine.deck, block.dynasties.start, false));
+        Playthrough::new(engine, player).play_block(block, seed, &mut counter)?;
+        tally.absorb(&engine.deck, block.index, &counter);
+        Ok(tally)
+    }
+
+    fn absorb(&mut self, deck: &Deck, block: u64, counter: &Counter) {
+        let reigns = counter.endings.iter().sum::<u64>() as i64;
+        let turns: u64 = (0..).zip(&counter.lengths).map(|(length, count)| length * count).sum();
+        self.blocks += 1;
+        self.dynasties += reigns as u64 / u64::from(deck.reigns_per_dynasty);
+        self.length.add(turns as i64, reigns);
+        add_counts(&mut self.lengths, &counter.lengths);
+        add_counts(&mut self.parts[block as usize % PARTS], &counter.endings);
+        self.note_examples(&counter.examples);
+        self.endings.iter_mut().zip(&counter.endings).for_each(|(ratio, &count)| ratio.add(count as i64, reigns));
+        for (ratio, endings) in self.groups.iter_mut().zip(deck.ending_groups.values()) {
+            ratio.add(endings.iter().map(|&ending| counter.endings[ending] as i64).sum(), reigns);
+        }
+        let draws = counter.cards.iter().map(|card| card.draws as i64).sum();
+        for (ratio, cards) in self.themes.iter_mut().zip(deck.themes.values()) {
+            ratio.add(cards.iter().map(|&card| counter.cards[card].draws as i64).sum(), draws);
+        }
+        for (tally, counts) in self.cards.iter_mut().zip(&counter.cards).filter(|(_, counts)| counts.draws > 0) {
+            tally.yes.add(counts.yes as i64, counts.draws as i64);
+            tally.reach.add(counts.reigns as i64, reigns);
+            tally.first_age.add(counts.first_ages as i64, counts.reigns as i64);
+            tally.gap.add(counts.gaps as i64, (counts.draws - counts.reigns) as i64);
+            tally.kills.add(counts.kills as i64, counts.draws as i64);
+            tally.last += counts.last;
+        }
+    }
+
+    fn note_examples(&mut self, examples: &[Option<u64>]) {
+        for (known, &new) in self.examples.iter_mut().zip(examples) {
+            *known = known.iter().copied().chain(new).min();
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.blocks += other.blocks;
+        self.dynasties += other.dynasties;
+        self.length.merge(&other.length);
+        add_counts(&mut self.lengths, &other.lengths);
+        self.parts.iter_mut().zip(&other.parts).for_each(|(own, other)| add_counts(own, other));
+        self.note_examples(&other.examples);
+        let own = self.endings.iter_mut().chain(&mut self.groups).chain(&mut self.themes);
+        own.zip(other.endings.iter().chain(&other.groups).chain(&other.themes))
+            .for_each(|(own, other)| own.merge(other));
+        for (own, other) in self.cards.iter_mut().zip(&other.cards) {
+            own.yes.merge(&other.yes);
+            own.reach.merge(&other.reach);
+            own.first_age.merge(&other.first_age);
+            own.gap.merge(&other.gap);
+            own.kills.merge(&other.kills);
+            own.last += other.last;
+        }
+    }
+
+    pub fn reigns(&self) -> u64 {
+        self.length.bottom as u64
+    }
+
+    pub fn draws(&self, card: CardId) -> u64 {
+        self.cards[card].yes.bottom as u64
+    }
+
+    pub fn ending_counts(&self) -> Vec<u64> {
+        self.endings.iter().map(|ratio| ratio.top as u64).collect()
+    }
+
+    /// The parts that hold any reigns.
+    pub fn filled_parts(&self) -> Vec<Vec<u64>> {
+        self.parts.iter().filter(|part| part.iter().any(|&count| count > 0)).cloned().collect()
+    }
+
+    /// A share whose trials cluster by dynasty. With no trials, anything is possible.
+    fn share(&self, ratio: &Ratio) -> Figure {
+        ratio.share(self.blocks, self.dynasties).unwrap_or(Figure::normal(0.0, f64::INFINITY, 1.0).within(0.0, 1.0))
+    }
+
+    pub fn mean_length(&self, deck: &Deck) -> Figure {
+        let mean = self.length.mean(self.blocks).unwrap_or(Figure::normal(0.0, f64::INFINITY, 1.0));
+        mean.within(0.0, deck.max_turns.into())
+    }
+
+    pub fn ending(&self, ending: EndingId) -> Figure {
+        self.share(&self.endings[ending])
+    }
+
+    pub fn group(&self, group: usize) -> Figure {
+        self.share(&self.groups[group])
+    }
+
+    pub fn theme(&self, theme: usize) -> Figure {
+        self.share(&self.themes[theme])
+    }
+
+    pub fn reach(&self, card: CardId) -> Figure {
+        self.share(&self.cards[card].reach.over_all_of(&self.length))
+    }
+
+    /// How many independent reigns would tell as much about length as these do.
+    fn effective_reigns(&self) -> f64 {
+        let (reigns, dynasties) = (self.reigns() as f64, self.dynasties as f64);
+        let Some(mean) = self.length.mean(self.blocks) else { return 0.0 };
+        let squares =
+            (0u32..).zip(&self.lengths).map(|(length, &count)| count as f64 * (f64::from(length) - mean.value).powi(2));
+        let effective = squares.sum::<f64>() / reigns / mean.error().powi(2);
+        if effective.is_nan() { dynasties } else { effective.clamp(dynasties, reigns) }
+    }
+
+    /// For each length from 0, the share of reigns that last at least that long.
+    pub fn survival(&self) -> Vec<Figure> {
+        let (samples, mut alive) = (self.effective_reigns(), self.reigns());
+        let step = |&ended: &u64| {
+            let share = Figure::share(alive as f64 / self.reigns() as f64, samples);
+            alive -= ended;
+            share
+        };
+        self.lengths.iter().map(step).collect()
+    }
+
+    /// A quantile of length, with the lengths that it may be if it can miss with chance `miss`.
+    pub fn length_quantile(&self, share: f64, miss: f64) -> crate::stats::Estimate {
+        let shares = Figure::share(share, self.effective_reigns().max(1.0)).interval(miss);
+        shares.map(|share| quantile(&self.lengths, share) as f64)
+    }
+}

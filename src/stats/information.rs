@@ -1,0 +1,74 @@
+//! How alike distributions are, and how much one thing tells of another.
+
+use super::shares;
+
+/// In bits.
+fn entropy(shares: &[f64]) -> f64 {
+    -shares.iter().filter(|&&share| share > 0.0).map(|share| share * share.log2()).sum::<f64>()
+}
+
+/// With the Miller-Madow correction for a finite sample.
+fn sampled_entropy(counts: &[u64]) -> f64 {
+    let seen = counts.iter().filter(|&&count| count > 0).count().max(1) as f64;
+    entropy(&shares(counts)) + (seen - 1.0) / (2.0 * counts.iter().sum::<u64>().max(1) as f64 * std::f64::consts::LN_2)
+}
+
+/// 2 to the entropy: the number of equally likely outcomes that would be as hard to guess.
+pub fn effective_count(counts: &[u64]) -> f64 {
+    entropy(&shares(counts)).exp2()
+}
+
+/// Σ min(p, q).
+pub fn overlap(left: &[u64], right: &[u64]) -> f64 {
+    shares(left).iter().zip(shares(right)).map(|(left, right)| left.min(right)).sum()
+}
+
+/// Between row and column of a table of counts, in bits, Miller-Madow corrected. It can fall a little below 0.
+pub fn mutual_information(table: &[u64], columns: usize) -> f64 {
+    let row_sums: Vec<u64> = table.chunks(columns).map(|row| row.iter().sum()).collect();
+    let column_sums: Vec<u64> = (0..columns).map(|column| table.iter().skip(column).step_by(columns).sum()).collect();
+    sampled_entropy(&row_sums) + sampled_entropy(&column_sums) - sampled_entropy(table)
+}
+
+/// The most bits that a choice of row can send to the column (Blahut-Arimoto).
+pub fn capacity(table: &[u64], columns: usize) -> f64 {
+    let rows: Vec<Vec<f64>> = table.chunks(columns).map(shares).collect();
+    let mut mixture = vec![1.0 / rows.len() as f64; rows.len()];
+    let mut bits = 0.0;
+    for _ in 0..500 {
+        let output: Vec<f64> =
+            (0..columns).map(|column| rows.iter().zip(&mixture).map(|(row, part)| part * row[column]).sum()).collect();
+        let divergence = |row: &Vec<f64>| -> f64 {
+            row.iter().zip(&output).filter(|&(&p, &q)| p > 0.0 && q > 0.0).map(|(p, q)| p * (p / q).log2()).sum()
+        };
+        let gains: Vec<f64> = rows.iter().map(|row| divergence(row).exp2()).collect();
+        let total: f64 = mixture.iter().zip(&gains).map(|(part, gain)| part * gain).sum();
+        mixture.iter_mut().zip(&gains).for_each(|(part, gain)| *part *= gain / total);
+        bits = total.log2();
+        // The capacity lies between these two.
+        if gains.iter().copied().fold(0.0, f64::max).log2() - bits < 1e-6 {
+            break;
+        }
+    }
+    bits
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn closed_forms_hold() {
+        assert_eq!(effective_count(&[5, 5, 0, 5, 5]), 4.0);
+        assert_eq!(overlap(&[1, 3, 0], &[4, 2, 2]), 0.5);
+        // The Z channel that loses half its ones has a capacity of log2(5/4).
+        assert!((capacity(&[2, 0, 1, 1], 2) - 1.25f64.log2()).abs() < 1e-5);
+    }
+
+    #[test]
+    fn mutual_information_takes_off_its_bias() {
+        let bias = 1.0 / (2.0 * 400.0 * std::f64::consts::LN_2);
+        assert!((mutual_information(&[100, 100, 100, 100], 2) + bias).abs() < 1e-12);
+        assert!((mutual_information(&[200, 0, 0, 200], 2) - 1.0 - bias).abs() < 1e-12);
+    }
+}

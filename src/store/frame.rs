@@ -1,0 +1,105 @@
+//! A tidy table, built a column at a time.
+
+use std::borrow::Cow;
+
+use polars::prelude::{Column, DataFrame, ParquetCompression, ParquetWriter};
+
+use crate::stats::Estimate;
+
+enum Cells {
+    Text(Vec<Option<String>>),
+    Whole(Vec<Option<i64>>),
+    Real(Vec<Option<f64>>),
+}
+
+pub struct Frame {
+    pub name: &'static str,
+    height: usize,
+    columns: Vec<(String, Cells)>,
+}
+
+/// A frame that is being filled from a list of rows.
+pub struct Columns<R> {
+    rows: Vec<R>,
+    frame: Frame,
+}
+
+/// Text that a spreadsheet will not take for a formula.
+pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
+    if is_formula && text.parse::<f64>().is_err() { format!("'{text}").into() } else { text.into() }
+}
+
+impl<R> Columns<R> {
+    fn with(mut self, name: &str, cells: impl FnOnce(&[R]) -> Cells) -> Self {
+        self.frame.columns.push((name.to_owned(), cells(&self.rows)));
+        self
+    }
+
+    pub fn text<T: AsRef<str>>(self, name: &str, cell: impl Fn(&R) -> T) -> Self {
+        self.with(name, |rows| Cells::Text(rows.iter().map(|row| Some(cell(row).as_ref().to_owned())).collect()))
+    }
+
+    pub fn whole<T: Into<Option<u64>>>(self, name: &str, cell: impl Fn(&R) -> T) -> Self {
+        self.with(name, |rows| {
+            Cells::Whole(rows.iter().map(|row| cell(row).into().map(|number| number as i64)).collect())
+        })
+    }
+
+    pub fn real<T: Into<Option<f64>>>(self, name: &str, cell: impl Fn(&R) -> T) -> Self {
+        self.with(name, |rows| Cells::Real(rows.iter().map(|row| cell(row).into()).collect()))
+    }
+
+    /// Three columns: `name`, `name_low` and `name_high`.
+    pub fn estimate<T: Into<Option<Estimate>>>(self, name: &str, cell: impl Fn(&R) -> T) -> Self {
+        self.real(name, |row| cell(row).into().map(|estimate| estimate.value))
+            .real(&format!("{name}_low"), |row| cell(row).into().map(|estimate| estimate.low))
+            .real(&format!("{name}_high"), |row| cell(row).into().map(|estimate| estimate.high))
+    }
+
+    pub fn done(self) -> Frame {
+        self.frame
+    }
+}
+
+impl Frame {
+    pub fn of<R>(name: &'static str, rows: impl IntoIterator<Item = R>) -> Columns<R> {
+        let rows: Vec<R> = rows.into_iter().collect();
+        Columns { frame: Self { name, height: rows.len(), columns: Vec::new() }, rows }
+    }
+
+    pub fn to_polars(&self) -> DataFrame {
+        let column = |(name, cells): &(String, Cells)| match cells {
+            Cells::Text(cells) => Column::new(name.into(), cells),
+            Cells::Whole(cells) => Column::new(name.into(), cells),
+            Cells::Real(cells) => Column::new(name.into(), cells),
+        };
+        DataFrame::new(self.height, self.columns.iter().map(column).collect())
+            .expect("the columns are alike in height and unlike in name")
+    }
+
+    pub fn to_parquet(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let writer = ParquetWriter::new(&mut bytes).with_compression(ParquetCompression::Snappy).set_parallel(false);
+        writer.finish(&mut self.to_polars()).expect("writing to memory can't fail");
+        bytes
+    }
+
+    /// With a byte-order mark, without which Excel misreads UTF-8.
+    pub fn to_csv(&self) -> Vec<u8> {
+        let cell = |cells: &Cells, row: usize| match cells {
+            Cells::Text(cells) => cells[row].as_deref().map(|text| spreadsheet_text(text).into_owned()),
+            Cells::Whole(cells) => cells[row].map(|number| number.to_string()),
+            Cells::Real(cells) => cells[row].map(|number| format!("{number:?}")),
+        };
+        let header: Vec<String> = self.columns.iter().map(|(name, _)| spreadsheet_text(name).into_owned()).collect();
+        let body = (0..self.height)
+            .map(|row| self.columns.iter().map(|(_, cells)| cell(cells, row).unwrap_or_default()).collect());
+        let mut writer = csv::Writer::from_writer(Vec::from("\u{feff}"));
+        [header]
+            .into_iter()
+            .chain(body)
+            .for_each(|record| writer.write_record(record).expect("writing to memory can't fail"));
+        writer.into_inner().expect("writing to memory can't fail")
+    }
+}

@@ -1,0 +1,24 @@
+//! Polars frames, and the folders that hold results.
+
+#[cfg(feature = "cli")]
+mod folder;
+mod frame;
+pub mod frames;
+#[cfg(feature = "cli")]
+mod manifest;
+#[cfg(feature = "cli")]
+mod merge;
+#[cfg(feature = "cli")]
+mod rows;
+#[cfg(feature = "cli")]
+mod stored_run;
+
+pub use frame::{Frame, spreadsheet_text};
+#[cfg(feature = "cli")]
+pub use {
+    folder::{Staging, replace_file},
+    manifest::{Manifest, RunRecord},
+    merge::Shards,
+    rows::RowWriter,
+    stored_run::{StoredRun, json, save_run},
+};

@@ -1,0 +1,148 @@
+//! Do different ways of playing end differently, and do the same choices end alike?
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::Lab;
+use super::metric::Samples;
+use crate::deck::EndingId;
+use crate::engine::{Coins, Observer, State, mix};
+use crate::error::Result;
+use crate::policy::{Observation, Policy};
+use crate::sim::{Block, Player, Playthrough, Purpose, Recorder, Tally, in_blocks};
+use crate::stats::{Estimate, Figure, Ratio, effective_count, jackknife, mutual_information, overlap};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Convergence {
+    /// For each policy, its overlap with each other one.
+    pub overlap: IndexMap<String, IndexMap<String, Estimate>>,
+    /// Between policy and ending, in bits.
+    pub mutual_information: Option<Estimate>,
+    pub mutual_information_ceiling: f64,
+    pub effective_endings: IndexMap<String, Estimate>,
+    pub same_choices: Option<SameChoices>,
+}
+
+/// How often two reigns end alike.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SameChoices {
+    pub same_answers: Estimate,
+    pub any_two: Estimate,
+}
+
+pub fn effective_endings(tally: &Tally) -> Figure {
+    jackknife(&tally.filled_parts(), effective_count).within(1.0, tally.parts[0].len() as f64)
+}
+
+/// The tallies' ending counts side by side, part by part. Policies share their seeds, so their parts go together.
+pub fn joint_parts(tallies: &[&Tally]) -> Vec<Vec<u64>> {
+    let parts = (0..tallies[0].parts.len())
+        .map(|part| tallies.iter().flat_map(|tally| tally.parts[part].iter().copied()).collect());
+    parts.filter(|part: &Vec<u64>| part.iter().any(|&count| count > 0)).collect()
+}
+
+pub fn ending_overlap(left: &Tally, right: &Tally) -> Figure {
+    let both = |counts: &[u64]| overlap(&counts[..counts.len() / 2], &counts[counts.len() / 2..]);
+    // Noise in a share that the two have in common can only lower Σ min. That bias widens the interval.
+    let shares = (0..left.parts[0].len()).map(|ending| left.ending(ending).minus(right.ending(ending)));
+    let bias: f64 =
+        shares.filter(|gap| gap.value != 0.0 && gap.value.abs() < 2.0 * gap.error()).map(|gap| 0.4 * gap.error()).sum();
+    jackknife(&joint_parts(&[left, right]), both).blurred(bias / 2.0).within(0.0, 1.0)
+}
+
+impl Convergence {
+    pub fn of(samples: &Samples, endings: usize, same_choices: Option<SameChoices>) -> Self {
+        let tallies: Vec<&Tally> = samples.values().map(|sample| &sample.tally).collect();
+        let overlaps = |name: &String, own: &Tally| {
+            let others = samples.iter().filter(|(other, _)| *other != name);
+            others.map(|(other, sample)| (other.clone(), ending_overlap(own, &sample.tally).estimate())).collect()
+        };
+        let seen = (0..endings).filter(|&ending| tallies.iter().any(|tally| tally.ending(ending).value > 0.0)).count();
+        let ceiling = (tallies.len().min(seen).max(1) as f64).log2();
+        // Each policy weighs the same, however many reigns it played.
+        let information = |table: &[u64]| {
+            let least = table.chunks(endings).map(|row| row.iter().sum::<u64>()).min().unwrap_or(0) as f64;
+            let rows = table
+                .chunks(endings)
+                .flat_map(|row| crate::stats::shares(row).into_iter().map(|share| (share * least).round() as u64));
+            mutual_information(&rows.collect::<Vec<_>>(), endings)
+        };
+        Self {
+            overlap: samples.iter().map(|(name, sample)| (name.clone(), overlaps(name, &sample.tally))).collect(),
+            mutual_information: (tallies.len() > 1)
+                .then(|| jackknife(&joint_parts(&tallies), information).within(0.0, ceiling).estimate()),
+            mutual_information_ceiling: ceiling,
+            effective_endings: samples
+                .iter()
+                .map(|(name, sample)| (name.clone(), effective_endings(&sample.tally).estimate()))
+                .collect(),
+            same_choices,
+        }
+    }
+}
+
+/// A fixed random answer for each card.
+#[derive(Clone)]
+struct AnswerSheet(u64);
+
+impl Policy for AnswerSheet {
+    fn chance_of_yes(&mut self, seen: &Observation<'_>, _: &mut Coins) -> f64 {
+        (mix(self.0.wrapping_add(seen.card as u64)) & 1) as f64
+    }
+}
+
+#[derive(Default)]
+struct Endings(Vec<EndingId>);
+
+impl Observer for Endings {}
+
+impl Recorder for Endings {
+    fn ended(&mut self, _: &State, ending: EndingId) {
+        self.0.push(ending);
+    }
+}
+
+/// Plays each dynasty three times, twice with one answer sheet and once with another, and compares reign by reign.
+pub fn same_choices(lab: Lab<'_>, reigns: u64) -> Result<SameChoices> {
+    let (seed, blocks) = (Purpose::SameChoices.seed(lab.seed), lab.blocks(reigns));
+    let play = |block: &Block<'_>| {
+        let mut game = Playthrough::new(lab.engine(), &Player::coin(0.5));
+        let mut endings: [Endings; 3] = Default::default();
+        for dynasty in block.dynasties.clone() {
+            for (take, endings) in (0..).zip(&mut endings) {
+                game.player = Player::new(Box::new(AnswerSheet(seed.with(3 + take / 2).with(dynasty).word())));
+                game.play_dynasty(dynasty, seed.with(take), block.monitor, endings)?;
+            }
+        }
+        Ok(endings.map(|endings| endings.0))
+    };
+    let (mut alike, mut count) = ([Ratio::default(); 2], 0);
+    lab.monitor.begin("same choices", blocks.reigns());
+    in_blocks(&blocks, lab.monitor, play, |[first, others @ ..]| {
+        count += 1;
+        for (ratio, other) in alike.iter_mut().zip(others) {
+            ratio.add(
+                first.iter().zip(other).filter(|&(&first, other)| first == other).count() as i64,
+                first.len() as i64,
+            );
+        }
+        Ok(())
+    })?;
+    let dynasties = blocks.reigns() / u64::from(lab.deck().reigns_per_dynasty);
+    let [same_answers, any_two] =
+        alike.map(|ratio| ratio.share(count, dynasties).expect("a reign was played").estimate());
+    Ok(SameChoices { same_answers, any_two })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{case, lab};
+
+    #[test]
+    fn the_same_choices_settle_a_tree_but_not_a_placebo() {
+        assert_eq!(same_choices(lab(&case("tree"), 1), 4000).unwrap().same_answers.value, 1.0);
+        let placebo = same_choices(lab(&case("placebo"), 1), 20_000).unwrap();
+        assert!((placebo.same_answers.value - placebo.any_two.value).abs() < 0.02, "{placebo:?}");
+    }
+}

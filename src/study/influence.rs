@@ -1,0 +1,91 @@
+//! Is it the answers or the draws that settle the ending?
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::deck::Deck;
+use crate::sim::{FIXED_POINT, ProbeTally, Tally};
+use crate::stats::{Estimate, Figure, Ratio, jackknife, shares};
+
+/// A card whose divergence is surely below this is a false choice, if its answers also leave the length alone.
+const FALSE_CHOICE: f64 = 0.01;
+const FALSE_CHOICE_TURNS: f64 = 0.5;
+/// A card whose divergence is surely above this is decisive.
+const DECISIVE: f64 = 0.1;
+
+/// The estimates are unbiased, so one near 0 may fall below it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Influence {
+    pub probes: u64,
+    pub choice_share: Option<Estimate>,
+    pub divergence: IndexMap<String, Option<Estimate>>,
+    /// The turns that yes adds to the reign over no.
+    pub length_effect: IndexMap<String, Option<Estimate>>,
+    /// From the first turn of a reign on.
+    pub divergence_by_turn: Vec<Option<Estimate>>,
+    /// The squared distance between the two futures' meters, from right after the answer on.
+    pub fading: Vec<Option<Estimate>>,
+    pub false_choices: Vec<String>,
+    /// The most decisive first.
+    pub decisive_cards: Vec<String>,
+}
+
+/// `None` where every reign ends alike, since then there is no variance to share out.
+pub fn choice_share(probes: &ProbeTally, tally: &Tally) -> Option<Figure> {
+    let variance =
+        jackknife(&tally.filled_parts(), |counts| 1.0 - shares(counts).iter().map(|share| share * share).sum::<f64>());
+    let share =
+        probes.chosen.mean(probes.blocks).filter(|_| variance.value > 0.0)?.scaled(1.0 / FIXED_POINT / variance.value);
+    let blur = if share.value == 0.0 { 0.0 } else { share.value * variance.error() / variance.value };
+    Some(share.blurred(blur).within(share.value.min(-1.0), share.value.max(2.0)))
+}
+
+impl Influence {
+    pub fn of(deck: &Deck, probes: &ProbeTally, tally: &Tally) -> Self {
+        // A few probes that all agree prove little: the next could differ by as much as `step`.
+        let per_probe = |ratio: &Ratio, step: f64, most: f64| {
+            Some(
+                ratio
+                    .mean(probes.blocks)?
+                    .scaled(0.5)
+                    .blurred(step / ratio.bottom as f64)
+                    .within(-most, most)
+                    .estimate(),
+            )
+        };
+        let by_card = |ratios: &[Ratio], step, most| -> IndexMap<_, _> {
+            deck.texts.iter().zip(ratios).map(|(text, ratio)| (text.id.clone(), per_probe(ratio, step, most))).collect()
+        };
+        let curve = |ratios: &[Ratio], factor, most: f64| -> Vec<_> {
+            let known = ratios.iter().rposition(|ratio| ratio.bottom > 0).map_or(0, |last| last + 1);
+            ratios[..known]
+                .iter()
+                .map(|ratio| Some(ratio.mean(probes.blocks)?.scaled(factor).within(-most, most).estimate()))
+                .collect()
+        };
+        let divergence = by_card(&probes.divergence, 0.5, 1.0);
+        let length_effect = by_card(&probes.length_effect, tally.mean_length(deck).value / 4.0, deck.max_turns.into());
+
+        let measured = || divergence.iter().filter_map(|(id, divergence)| Some((id, (*divergence)?)));
+        let keeps_length = |id: &String| {
+            length_effect[id].is_some_and(|turns| turns.low.abs().max(turns.high.abs()) < FALSE_CHOICE_TURNS)
+        };
+        // Every game over has a card or two on the way that nobody takes for a choice.
+        let is_choice = |card: usize| tally.cards[card].last * 2 <= tally.draws(card);
+        let is_false = |(id, divergence): &(&String, Estimate)| {
+            divergence.high < FALSE_CHOICE && keeps_length(id) && length_effect.get_index_of(*id).is_some_and(is_choice)
+        };
+        let mut decisive: Vec<_> = measured().filter(|(_, divergence)| divergence.low > DECISIVE).collect();
+        decisive.sort_by(|left, right| right.1.low.total_cmp(&left.1.low));
+        Self {
+            probes: probes.divergence.iter().map(|ratio| ratio.bottom as u64).sum(),
+            choice_share: choice_share(probes, tally).map(Figure::estimate),
+            divergence_by_turn: curve(&probes.by_turn, 0.5, 1.0),
+            fading: curve(&probes.fading, 1.0 / FIXED_POINT, deck.meters.len() as f64),
+            false_choices: measured().filter(is_false).map(|(id, _)| id.clone()).collect(),
+            decisive_cards: decisive.into_iter().map(|(id, _)| id.clone()).collect(),
+            divergence,
+            length_effect,
+        }
+    }
+}

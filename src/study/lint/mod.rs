@@ -1,0 +1,164 @@
+//! What is wrong with my deck?
+
+mod reach;
+mod table;
+mod trial;
+
+use reach::Reach;
+use serde::Serialize;
+
+use super::{Heading, Lab};
+use crate::deck::{CardId, Custom, Deck, Expr, FIRST_VARIABLE};
+use crate::error::Result;
+use crate::load::{Finding, Scenario, Severity};
+use crate::text::{fold, listed, matches_pattern, suggest};
+
+/// The codes that `[lint] allow` can name. `docs/lint.md` explains each.
+pub const CODES: [&str; 23] = [
+    "broken-follow-up",
+    "date-in-cell",
+    "guessed-encoding",
+    "impossible-condition",
+    "lapsed-follow-up",
+    "loop",
+    "max-shuts-bag",
+    "misspelt-column",
+    "never-set",
+    "never-tested",
+    "orphan-card",
+    "partial-death-cards",
+    "stall",
+    "totals-row",
+    "unreachable-card",
+    "unreachable-ending",
+    "unread-columns",
+    "unread-sheet",
+    "unseen-card",
+    "unseen-ending",
+    "useless-lock",
+    "weightless-card",
+    "weightless-follow-up",
+];
+
+#[derive(Debug, Serialize)]
+pub struct Lint {
+    #[serde(flatten)]
+    pub heading: Heading,
+    /// Played in the quick simulation, under all policies together.
+    pub reigns: u64,
+    pub findings: Vec<Finding>,
+}
+
+struct Linter<'a> {
+    scenario: &'a Scenario,
+    deck: &'a Deck,
+    findings: Vec<Finding>,
+    /// For each slot, the cells that give it a value other than 0.
+    setters: Vec<Vec<(CardId, &'static str)>>,
+    /// For each sub-bag, the cards whose follow-ups lead to it.
+    leaders: Vec<Vec<CardId>>,
+}
+
+/// The findings that need no simulation.
+pub fn from_table(scenario: &Scenario) -> Vec<Finding> {
+    let mut linter = Linter::new(scenario);
+    linter.check_table(&Reach::of(scenario.deck()));
+    linter.finish()
+}
+
+pub fn lint(lab: Lab<'_>, policies: &[String], reigns: u64) -> Result<Lint> {
+    let (mut linter, reach) = (Linter::new(lab.scenario), Reach::of(lab.deck()));
+    linter.check_table(&reach);
+    if let Err(crate::Error::Deck(faults)) = super::gate::targets(lab).and(super::gate::Tolerances::of(lab.scenario)) {
+        linter.findings.extend_from_slice(faults.findings());
+    }
+    let reigns = linter.check_play(lab, &reach, policies, reigns)?;
+    Ok(Lint { heading: lab.heading(), reigns, findings: linter.finish() })
+}
+
+impl<'a> Linter<'a> {
+    fn new(scenario: &'a Scenario) -> Self {
+        let deck = scenario.deck();
+        let (mut setters, mut leaders) =
+            (vec![Vec::new(); deck.variables.len()], vec![Vec::new(); deck.sub_bags.len()]);
+        let mut linter =
+            Self { scenario, deck, findings: scenario.findings.clone(), setters: Vec::new(), leaders: Vec::new() };
+        for (card, column, custom) in linter.customs() {
+            custom
+                .actions
+                .iter()
+                .filter(|action| action.amount != 0)
+                .for_each(|action| setters[action.slot].push((card, column)));
+            custom.targets().for_each(|target| leaders[target as usize].push(card));
+        }
+        (linter.setters, linter.leaders) = (setters, leaders);
+        linter
+    }
+
+    /// Every custom cell that can be carried out.
+    fn customs(&self) -> impl Iterator<Item = (CardId, &'static str, &'a Custom)> + use<'a> {
+        self.deck.cards.iter().enumerate().flat_map(|(id, card)| {
+            let answers = card
+                .live_answers()
+                .iter()
+                .rev()
+                .zip(["yes_custom", "no_custom"])
+                .map(|(answer, column)| (column, &answer.custom));
+            answers.chain([("load_custom", &card.on_load)]).map(move |(column, custom)| (id, column, custom))
+        })
+    }
+
+    fn report(&mut self, severity: Severity, code: &str, card: CardId, column: &str, message: String) {
+        self.findings.push(
+            Finding::new(severity, code, self.scenario.sheet.cards.place(card, column), message)
+                .about(&self.deck.texts[card].id),
+        );
+    }
+
+    fn titles(&self, cards: impl Iterator<Item = CardId>) -> String {
+        listed(
+            cards.take(100).collect::<indexmap::IndexSet<_>>().into_iter().map(|card| self.deck.texts[card].title()),
+            4,
+        )
+    }
+
+    /// The cards whose follow-ups lead to this one.
+    fn leaders(&self, card: CardId) -> String {
+        let sub_bags = self
+            .deck
+            .sub_bags
+            .iter()
+            .zip(&self.leaders)
+            .filter(|(sub_bag, _)| sub_bag.cards.binary_search(&card).is_ok());
+        self.titles(sub_bags.flat_map(|(_, leaders)| leaders.iter().copied()))
+    }
+
+    /// A clause that names the cards which would have to set the expression's variables.
+    fn who_sets(&self, expr: &Expr) -> String {
+        let variables = expr.slots().into_iter().filter(|&slot| slot >= FIRST_VARIABLE);
+        match self.titles(variables.flat_map(|slot| self.setters[slot].iter().map(|&(card, _)| card))) {
+            titles if titles.is_empty() => titles,
+            titles => format!(", and would have to be set by {titles}"),
+        }
+    }
+
+    /// Drops what the scenario allows, and puts the worst first.
+    fn finish(mut self) -> Vec<Finding> {
+        for allowed in &self.scenario.settings.lint.allow {
+            let (code, subject) = allowed.split_once(':').unwrap_or((allowed, "*"));
+            if !CODES.contains(&fold(code).as_str()) {
+                let message = format!("There is no finding `{code}` to allow.{}", suggest(code, CODES));
+                self.findings.push(Finding::warning(
+                    "bad-setting",
+                    self.scenario.sheet.settings.place(&["lint", "allow"]),
+                    message,
+                ));
+            }
+            self.findings.retain(|finding| {
+                finding.code != fold(code) || !matches_pattern(subject, finding.subject.as_deref().unwrap_or(""))
+            });
+        }
+        self.findings.sort_by_key(|finding| finding.severity);
+        self.findings
+    }
+}

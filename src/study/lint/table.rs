@@ -1,0 +1,219 @@
+//! What can be told from the table alone.
+
+use super::Linter;
+use super::reach::{Reach, can_be, widest_ranges};
+use crate::deck::{CardId, Death, FIRST_VARIABLE, Lock, Role, Slot, Weight};
+use crate::load::{Finding, Place, Severity, death_card};
+use crate::text::{listed, suggest};
+
+/// Suggestions cost a pass over all names each.
+const MOST_HINTS: usize = 200;
+
+impl Linter<'_> {
+    pub(super) fn check_table(&mut self, reach: &Reach<'_>) {
+        let unset = self.check_names();
+        self.check_follow_ups();
+        self.check_cards(reach, &unset);
+        self.check_endings(reach);
+        self.check_death_cards();
+    }
+
+    /// Returns, for each slot, whether it is tested but never set.
+    fn check_names(&mut self) -> Vec<bool> {
+        let deck = self.deck;
+        let mut tested: Vec<Option<Place>> = vec![None; deck.variables.len()];
+        let mut note = |slots: Vec<Slot>, place: &dyn Fn() -> Place| {
+            slots.into_iter().for_each(|slot| drop(tested[slot].get_or_insert_with(place)))
+        };
+        let sheet = &self.scenario.sheet;
+        for (id, card) in deck.cards.iter().enumerate() {
+            note(card.main_condition.expr().slots(), &|| sheet.cards.place(id, "conditions"));
+        }
+        for (index, (when, _)) in deck.ending_rules.iter().enumerate() {
+            note(when.expr().slots(), &|| sheet.settings.place(&["ending", &index.to_string(), "when"]));
+        }
+        deck.effects
+            .iter()
+            .enumerate()
+            .for_each(|(row, effect)| note(vec![effect.tag], &|| sheet.effects.place(row, "tag")));
+        note(deck.scripted_slots.clone(), &|| sheet.settings.place(&["policies"]));
+
+        let is_set = |slot: Slot| {
+            let by_settings = deck.chance_flags.iter().any(|&(flag, _)| flag == slot)
+                || self.scenario.settings.start.keys().any(|name| crate::text::fold(name) == deck.variables[slot].name);
+            slot < FIRST_VARIABLE || deck.variables[slot].start != 0 || by_settings || !self.setters[slot].is_empty()
+        };
+        let is_set: Vec<bool> = (0..tested.len()).map(is_set).collect();
+        let names = |wanted: &dyn Fn(Slot) -> bool| -> Vec<&str> {
+            (0..tested.len()).filter(|&slot| wanted(slot)).map(|slot| deck.variables[slot].name.as_str()).collect()
+        };
+        let (set_names, tested_names) = (names(&|slot| is_set[slot]), names(&|slot| tested[slot].is_some()));
+        for (slot, variable) in deck.variables.iter().enumerate().skip(FIRST_VARIABLE) {
+            let name = &variable.name;
+            let hint = |known: &[&str]| {
+                if self.findings.len() < MOST_HINTS { suggest(name, known.iter().copied()) } else { String::new() }
+            };
+            let finding = match (&tested[slot], self.setters[slot].first()) {
+                (Some(place), _) if !is_set[slot] => Finding::error(
+                    "never-set",
+                    place.clone(),
+                    format!("`{name}` is tested but never set, so it is always 0.{}", hint(&set_names)),
+                ),
+                (None, Some(&(card, column))) => Finding::warning(
+                    "never-tested",
+                    sheet.cards.place(card, column),
+                    format!("`{name}` is set but never tested.{}", hint(&tested_names)),
+                ),
+                _ => continue,
+            };
+            self.findings.push(finding.about(name).marking_word(name));
+        }
+        (0..tested.len()).map(|slot| !is_set[slot]).collect()
+    }
+
+    fn check_follow_ups(&mut self) {
+        let deck = self.deck;
+        let is_weightless = |&target: &u32| {
+            deck.sub_bags[target as usize].cards.iter().all(|&card| deck.cards[card].weight.in_sub_bag() == 0.0)
+        };
+        for (id, column, custom) in self.customs().filter(|_| !deck.forces_follow_ups) {
+            for target in custom.targets().filter(is_weightless) {
+                let message = format!(
+                    "Every row of `{}` has a weight of 0, so this follow-up always lapses.",
+                    deck.sub_bags[target as usize].name
+                );
+                self.report(Severity::Warning, "weightless-follow-up", id, column, message);
+            }
+        }
+    }
+
+    fn check_cards(&mut self, reach: &Reach<'_>, unset: &[bool]) {
+        let (deck, widest) = (self.deck, widest_ranges(self.deck));
+        let mut is_target = vec![false; deck.cards.len()];
+        deck.sub_bags.iter().flat_map(|sub_bag| &sub_bag.cards).for_each(|&card| is_target[card] = true);
+        for (id, card) in deck.cards.iter().enumerate() {
+            let (title, expr) = (deck.texts[id].title(), card.main_condition.expr());
+            if card.lock == Lock::Turns(1)
+                && card.role == Role::Question
+                && !self.scenario.sheet.cards.cell(id, "lockturn").is_empty()
+            {
+                let message =
+                    "A lockturn of 1 does nothing: the card is free again on the next turn. To skip one draw, write 2.";
+                self.report(Severity::Warning, "useless-lock", id, "lockturn", message.into());
+            }
+            let never_locks = matches!(card.lock, Lock::Turns(0 | 1)) && card.voice == crate::deck::Card::ANYONE;
+            let has_rivals = || deck.cards.iter().filter(|other| other.is_for_main_bag()).nth(1).is_some();
+            if card.weight == Weight::Max
+                && !card.hidden
+                && never_locks
+                && has_rivals()
+                && !can_be(false, expr, &|slot| reach.range_for(id, slot))
+            {
+                let message = format!(
+                    "Card {title} has the weight `max`, no lock, and a condition that always holds, so it shuts the rest of the bag out for good."
+                );
+                self.report(Severity::Error, "max-shuts-bag", id, "weight", message);
+            }
+            if reach.may_be_drawn[id] {
+                continue;
+            }
+            if !can_be(true, card.condition.expr(), &|slot| widest[slot]) {
+                self.report(
+                    Severity::Error,
+                    "impossible-condition",
+                    id,
+                    "conditions",
+                    format!("The condition of card {title} can never be true."),
+                );
+            } else if !is_target[id] && card.hidden {
+                self.report(
+                    Severity::Warning,
+                    "orphan-card",
+                    id,
+                    "card",
+                    format!("Card {title} is hidden, and no follow-up leads to it."),
+                );
+            } else if !is_target[id] && !card.is_for_main_bag() {
+                self.report(
+                    Severity::Warning,
+                    "weightless-card",
+                    id,
+                    "weight",
+                    format!("Card {title} has no weight, and no follow-up leads to it."),
+                );
+            } else if !expr.slots().iter().any(|&slot| unset[slot]) {
+                let (column, reason) = self.why_unreachable(reach, id);
+                self.report(
+                    Severity::Warning,
+                    "unreachable-card",
+                    id,
+                    column,
+                    format!("Card {title} is proved unreachable: {reason}."),
+                );
+            }
+        }
+    }
+
+    fn why_unreachable(&self, reach: &Reach<'_>, id: CardId) -> (&'static str, String) {
+        let card = &self.deck.cards[id];
+        if !card.is_for_main_bag() && !reach.is_led_to[id] {
+            return ("card", format!("it follows only {}, which can't be drawn either", self.leaders(id)));
+        }
+        if card.weight.in_sub_bag() == 0.0 {
+            return ("weight", "its weight is 0".into());
+        }
+        let conjuncts = card.main_condition.expr().conjuncts();
+        let reason = match conjuncts.into_iter().find(|part| !can_be(true, part, &|slot| reach.range_for(id, slot))) {
+            Some(part) if can_be(true, part, &|slot| reach.ranges[slot]) => format!(
+                "`{}` holds only where the meter has already ended the reign, since `death` is \"meters\"",
+                part.text()
+            ),
+            Some(part) => format!("`{}` can never hold{}", part.text(), self.who_sets(part)),
+            None => "the parts of its condition can never hold together".into(),
+        };
+        ("conditions", reason)
+    }
+
+    fn check_endings(&mut self, reach: &Reach<'_>) {
+        for (index, (when, ending)) in self.deck.ending_rules.iter().enumerate() {
+            if !can_be(true, when.expr(), &|slot| reach.ranges[slot]) {
+                let (name, place) = (
+                    &self.deck.endings[*ending],
+                    self.scenario.sheet.settings.place(&["ending", &index.to_string(), "when"]),
+                );
+                let message = format!(
+                    "This way to the ending `{name}` is proved unreachable: its condition can never hold{}.",
+                    self.who_sets(when.expr())
+                );
+                self.findings.push(Finding::warning("unreachable-ending", place, message).about(name));
+            }
+        }
+    }
+
+    fn check_death_cards(&mut self) {
+        let deck = self.deck;
+        let limits = deck.meters.iter().enumerate().flat_map(|(index, meter)| {
+            [0, 1].into_iter().filter(|&side| meter.lethal[side]).map(move |side| (index, meter, side))
+        });
+        let cards: Vec<_> = limits
+            .map(|(index, meter, side)| {
+                (
+                    format!("{}={}", meter.name, [meter.min, meter.max][side]),
+                    death_card(&deck.cards, index, meter, side),
+                )
+            })
+            .collect();
+        let missing: Vec<&String> = cards.iter().filter(|(_, card)| card.is_none()).map(|(limit, _)| limit).collect();
+        if let Some(first) = cards.iter().find_map(|&(_, card)| card).filter(|_| !missing.is_empty()) {
+            let outcome = match deck.death {
+                Death::Meters => {
+                    "So every meter kills at once, and the death cards are never drawn. Add the missing ones, or set `death` in scenario.toml."
+                }
+                Death::Cards => "A meter can rest at such a limit without ending the reign.",
+            };
+            let message =
+                format!("Some limits have a death card, but there is none for {}. {outcome}", listed(missing, 8));
+            self.report(Severity::Warning, "partial-death-cards", first, "conditions", message);
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! What a quick simulation shows.
+
+use indexmap::IndexMap;
+
+use super::Linter;
+use super::reach::Reach;
+use crate::deck::{CardId, EndingId, Expr, FIRST_METER, FIRST_VARIABLE, Role, SubBagId};
+use crate::engine::{Engine, Observer, Source, State};
+use crate::error::Result;
+use crate::load::{Finding, Place, Severity};
+use crate::sim::{Player, Playthrough, Purpose, Recorder};
+use crate::study::Lab;
+use crate::text::{counted, grouped, listed};
+
+/// A player stops early after this many draws for each reign that it was asked to play.
+const DRAWS_FOR_REIGN: u64 = 60;
+/// Reasons are looked for for this many unseen cards, since each costs a test on every draw.
+const MOST_EXPLAINED: usize = 100;
+/// A reign that is capped among so few cards is a loop.
+const LOOP_CARDS: usize = 8;
+
+/// What was seen of a card that was never drawn.
+struct Suspect<'a> {
+    card: CardId,
+    /// Each part of its condition, and whether it ever held.
+    parts: Vec<(&'a Expr, bool)>,
+    /// Draws for which it was in the main bag.
+    in_bag: u64,
+}
+
+struct Log<'a> {
+    engine: &'a Engine,
+    draws: Vec<u64>,
+    total_draws: u64,
+    endings: Vec<u64>,
+    /// For each sub-bag, the follow-ups that gave a card and those that lapsed.
+    follow_ups: Vec<[u64; 2]>,
+    this_reign: Vec<CardId>,
+    /// The first stall: its policy, state and last card.
+    stall: Option<(&'a str, State, Option<CardId>)>,
+    /// For each set of cards that a capped reign circled among, how many did.
+    loops: IndexMap<Vec<CardId>, u64>,
+    policy: &'a str,
+    suspects: Vec<Suspect<'a>>,
+}
+
+impl Observer for Log<'_> {
+    fn drawn(&mut self, state: &State, card: CardId, source: Source) {
+        self.draws[card] += 1;
+        self.total_draws += 1;
+        self.this_reign.push(card);
+        if let Source::FollowUp(target, _) = source {
+            self.follow_ups[target as usize][0] += 1;
+        }
+        for suspect in &mut self.suspects {
+            suspect
+                .parts
+                .iter_mut()
+                .filter(|(_, has_held)| !*has_held)
+                .for_each(|(part, has_held)| *has_held = part.holds(&state.values));
+            suspect.in_bag +=
+                u64::from(source == Source::MainBag && self.engine.exclusion(state, suspect.card).is_none());
+        }
+    }
+
+    fn lapsed(&mut self, target: SubBagId) {
+        self.follow_ups[target as usize][1] += 1;
+    }
+}
+
+impl Recorder for Log<'_> {
+    fn ended(&mut self, state: &State, ending: EndingId) {
+        let deck = &self.engine.deck;
+        self.endings[ending] += 1;
+        if ending == deck.stalled() && self.stall.is_none() {
+            self.stall = Some((self.policy, state.clone(), self.this_reign.last().copied()));
+        }
+        if ending == deck.capped() && self.this_reign.len() >= 8 * LOOP_CARDS {
+            let mut cards = self.this_reign.split_off(self.this_reign.len() / 2);
+            cards.sort_unstable();
+            cards.dedup();
+            if cards.len() <= LOOP_CARDS {
+                *self.loops.entry(cards).or_default() += 1;
+            }
+        }
+        self.this_reign.clear();
+    }
+}
+
+fn play<'a>(lab: Lab<'a>, players: &'a [(String, Player)], reigns: u64, suspects: Vec<Suspect<'a>>) -> Result<Log<'a>> {
+    let deck = lab.deck();
+    let mut log = Log {
+        engine: lab.engine(),
+        draws: vec![0; deck.cards.len()],
+        total_draws: 0,
+        endings: vec![0; deck.endings.len()],
+        follow_ups: vec![[0; 2]; deck.sub_bags.len()],
+        this_reign: Vec::new(),
+        stall: None,
+        loops: IndexMap::new(),
+        policy: "",
+        suspects,
+    };
+    for (name, player) in players {
+        let (mut game, most_draws) =
+            (Playthrough::new(lab.engine(), player), log.total_draws + reigns * DRAWS_FOR_REIGN);
+        log.policy = name;
+        for dynasty in 0..reigns.div_ceil(deck.reigns_per_dynasty.into()) {
+            game.play_dynasty(dynasty, Purpose::Run.seed(lab.seed), lab.monitor, &mut log)?;
+            if log.total_draws > most_draws {
+                break;
+            }
+        }
+    }
+    Ok(log)
+}
+
+impl Linter<'_> {
+    /// Returns the number of reigns that were played.
+    pub(super) fn check_play(
+        &mut self,
+        lab: Lab<'_>,
+        reach: &Reach<'_>,
+        policies: &[String],
+        reigns: u64,
+    ) -> Result<u64> {
+        let (deck, players) = (lab.deck(), lab.players(policies)?);
+        let mut log = play(lab, &players, reigns, Vec::new())?;
+        let unseen: Vec<CardId> =
+            (0..deck.cards.len()).filter(|&card| log.draws[card] == 0 && reach.may_be_drawn[card]).collect();
+        if !unseen.is_empty() {
+            let parts = |card: CardId| {
+                deck.cards[card].main_condition.expr().conjuncts().into_iter().map(|part| (part, false)).collect()
+            };
+            let suspects =
+                unseen.iter().take(MOST_EXPLAINED).map(|&card| Suspect { card, parts: parts(card), in_bag: 0 });
+            log = play(lab, &players, reigns, suspects.collect())?;
+        }
+        let played = log.endings.iter().sum();
+        self.report_stall(&log, played);
+        self.report_loops_and_lapses(&log, played);
+        for (place, &card) in unseen.iter().enumerate() {
+            let reason = log
+                .suspects
+                .get(place)
+                .map_or(String::new(), |suspect| format!(": {}", self.why_unseen(&log, suspect)));
+            let message =
+                format!("Card {} was not seen in {}{reason}.", deck.texts[card].title(), counted(played, "reign"));
+            self.report(Severity::Warning, "unseen-card", card, "conditions", message);
+        }
+        (0..deck.stalled())
+            .filter(|&ending| log.endings[ending] == 0)
+            .for_each(|ending| self.report_unseen_ending(reach, ending, played));
+        Ok(played)
+    }
+
+    fn deck_place(&self) -> Place {
+        Place::file(&self.scenario.sheet.cards.origins[0].file)
+    }
+
+    fn report_stall(&mut self, log: &Log<'_>, played: u64) {
+        let (deck, Some((policy, state, last))) = (self.deck, &log.stall) else { return };
+        let slots = (FIRST_METER..FIRST_METER + deck.meters.len())
+            .chain((FIRST_VARIABLE..state.values.len()).filter(|&slot| state.values[slot] != 0));
+        let values = listed(slots.map(|slot| format!("{}={}", deck.variables[slot].name, state.values[slot])), 24);
+        let locked = (0..deck.cards.len())
+            .filter(|&card| log.engine.exclusion(state, card) == Some(crate::engine::Exclusion::Locked))
+            .count();
+        let cause = match last.filter(|_| {
+            !log.engine.chances(state, Source::MainBag).is_empty()
+                || last.is_some_and(|card| deck.cards[card].role == Role::Automatic && locked == 0)
+        }) {
+            Some(card) => {
+                format!("automatic cards led on to each other without end, the last being {}", deck.texts[card].title())
+            }
+            None => format!("the bag was empty, with {} locked", counted(locked as u64, "fitting card")),
+        };
+        let message = format!(
+            "{} of {} stalled. In the first, after {}, {cause}. The state was {values}. See it with `replay --policy {policy} --ending stalled`.",
+            grouped(log.endings[deck.stalled()]),
+            counted(played, "reign"),
+            counted(state.age().into(), "turn"),
+        );
+        self.findings.push(Finding::error("stall", self.deck_place(), message));
+    }
+
+    fn report_loops_and_lapses(&mut self, log: &Log<'_>, played: u64) {
+        let deck = self.deck;
+        if let Some((cards, &count)) = log.loops.iter().max_by_key(|&(_, &count)| count) {
+            let titles = listed(cards.iter().map(|&card| deck.texts[card].title()), LOOP_CARDS);
+            let message = format!(
+                "{} of {} ran to the cap of {} turns in a loop of these cards: {titles}.",
+                grouped(count),
+                counted(played, "reign"),
+                deck.max_turns
+            );
+            self.report(Severity::Warning, "loop", cards[0], "card", message);
+        }
+        for (sub_bag, &[shown, lapsed]) in deck.sub_bags.iter().zip(&log.follow_ups).filter(|(_, counts)| counts[1] > 0)
+        {
+            let message = format!(
+                "The follow-up to `{}` lapsed {} of {}, because none of its rows could be drawn.",
+                sub_bag.name,
+                grouped(lapsed),
+                counted(shown + lapsed, "time")
+            );
+            // A follow-up that only sometimes fits is a common way to write "if".
+            let severity = if lapsed > 9 * shown { Severity::Warning } else { Severity::Note };
+            self.report(severity, "lapsed-follow-up", sub_bag.cards[0], "conditions", message);
+        }
+    }
+
+    fn why_unseen(&self, log: &Log<'_>, suspect: &Suspect<'_>) -> String {
+        let card = &self.deck.cards[suspect.card];
+        let is_target = |(sub_bag, _): &(&crate::deck::SubBag, _)| sub_bag.cards.contains(&suspect.card);
+        let called: u64 = self
+            .deck
+            .sub_bags
+            .iter()
+            .zip(&log.follow_ups)
+            .filter(is_target)
+            .map(|(_, [shown, lapsed]): (_, &[u64; 2])| shown + lapsed)
+            .sum();
+        match suspect.parts.iter().find(|(_, has_held)| !has_held) {
+            _ if !card.is_for_main_bag() && called == 0 => {
+                format!("it follows only {}, and that follow-up never came due", self.leaders(suspect.card))
+            }
+            _ if suspect.in_bag > 0 => {
+                format!("it was in the bag for {}, but was outweighed", counted(suspect.in_bag, "draw"))
+            }
+            Some((part, _)) => format!("`{}` never held{}", part.text(), self.who_sets(part)),
+            None if called > 0 => {
+                format!("its sub-bag was drawn from {}, but it did not fit or was outweighed", counted(called, "time"))
+            }
+            None => "each part of its condition held at times, but never all at a draw from the main bag".into(),
+        }
+    }
+
+    fn report_unseen_ending(&mut self, reach: &Reach<'_>, ending: EndingId, played: u64) {
+        let (deck, name) = (self.deck, &self.deck.endings[ending]);
+        let cards: Vec<CardId> =
+            (0..deck.cards.len()).filter(|&card| deck.cards[card].role == Role::Ending(ending)).collect();
+        let titles = listed(cards.iter().map(|&card| deck.texts[card].title()), 4);
+        let rule = deck.ending_rules.iter().find(|(_, own)| *own == ending);
+        let meter = deck.meter_endings.iter().position(|sides| sides.contains(&Some(ending)));
+        let reason = match (rule, meter) {
+            _ if self
+                .findings
+                .iter()
+                .any(|known| known.code == "unreachable-ending" && known.subject.as_ref() == Some(name)) =>
+            {
+                return;
+            }
+            (Some((when, _)), _) => format!("`{}` never held{}", when.expr().text(), self.who_sets(when.expr())),
+            (_, Some(meter)) => {
+                format!("`{}` never came to that limit before another ending did", deck.meters[meter].name)
+            }
+            _ if cards.iter().any(|&card| reach.may_be_drawn[card]) => format!("its cards ({titles}) were never drawn"),
+            _ => {
+                let message =
+                    format!("The ending `{name}` is proved unreachable: its cards ({titles}) can never be drawn.");
+                return self.findings.push(
+                    Finding::warning(
+                        "unreachable-ending",
+                        self.scenario.sheet.cards.place(cards[0], "bearer"),
+                        message,
+                    )
+                    .about(name),
+                );
+            }
+        };
+        let message = format!(
+            "The ending `{name}` was not seen in {}: {reason}. `steer` shows whether a player who wants it can get it.",
+            counted(played, "reign")
+        );
+        self.findings.push(Finding::warning("unseen-ending", self.deck_place(), message).about(name));
+    }
+}

@@ -1,0 +1,237 @@
+//! What happened in that reign, and why?
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::{Heading, Lab};
+use crate::deck::{CardId, EndingId, FIRST_VARIABLE, Lock, Role, SubBagId};
+use crate::engine::{Engine, Exclusion, Look, Observer, Source, State};
+use crate::error::{Result, refusal, refuse};
+use crate::sim::{Playthrough, Purpose, Recorder, Tally};
+use crate::text::{counted, grouped, listed, suggest};
+
+/// A search for an ending gives up after this many reigns.
+const MOST_SEARCHED: u64 = 4_096_000;
+
+pub enum Which<'a> {
+    Reign(u64),
+    Ending(&'a str),
+}
+
+#[derive(Debug, Serialize)]
+pub struct Replay {
+    #[serde(flatten)]
+    pub heading: Heading,
+    pub policy: String,
+    pub reign: u64,
+    /// Which reign of its dynasty this is, from 1.
+    pub reign_in_dynasty: u64,
+    pub length: u32,
+    pub ending: String,
+    pub draws: Vec<Draw>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Draw {
+    /// From 1.
+    pub turn: u32,
+    pub card: String,
+    pub bearer: String,
+    pub question: String,
+    /// `main`, or the follow-up's target after a `>`.
+    pub bag: String,
+    pub chance: f64,
+    /// `yes`, `no`, `automatic` or `ending`.
+    pub answer: &'static str,
+    /// Follow-ups that lapsed just before.
+    pub lapsed: Vec<String>,
+    /// Once the card has been dealt with.
+    pub meters: IndexMap<String, i32>,
+    /// The variables that changed since the card before, with their new values.
+    pub variables: IndexMap<String, i32>,
+    /// Why the card that was asked about was or wasn't in the bag.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
+}
+
+struct Scribe<'a> {
+    engine: &'a Engine,
+    asked_about: Option<CardId>,
+    reigns_to_skip: u64,
+    draws: Vec<Draw>,
+    lapsed: Vec<String>,
+    /// The values when the last card had been dealt with.
+    values: Box<[i32]>,
+    /// The draw that awaits its answer.
+    asked: usize,
+    /// Whether the last draw still lacks what it did.
+    is_open: bool,
+    outcome: Option<(u32, EndingId)>,
+}
+
+impl Scribe<'_> {
+    fn is_listening(&self) -> bool {
+        self.reigns_to_skip == 0 && self.outcome.is_none()
+    }
+
+    fn close_draw(&mut self, state: &State) {
+        let deck = &self.engine.deck;
+        if let Some(draw) = self.draws.last_mut().filter(|_| std::mem::take(&mut self.is_open)) {
+            draw.meters = deck.meters.iter().map(|meter| meter.name.clone()).zip(*state.meters()).collect();
+            let changed = (FIRST_VARIABLE..state.values.len()).filter(|&slot| state.values[slot] != self.values[slot]);
+            let changed = changed.filter(|&slot| deck.chance_flags.iter().all(|&(flag, _)| flag != slot));
+            draw.variables = changed.map(|slot| (deck.variables[slot].name.clone(), state.values[slot])).collect();
+            self.values.copy_from_slice(&state.values);
+        }
+    }
+}
+
+impl Observer for Scribe<'_> {
+    fn drawn(&mut self, state: &State, card: CardId, source: Source) {
+        if !self.is_listening() {
+            return;
+        }
+        self.close_draw(state);
+        let (deck, chances) = (&self.engine.deck, self.engine.chances(state, source));
+        let chance_of = |wanted: CardId| chances.iter().find(|&&(card, _)| card == wanted).map(|&(_, chance)| chance);
+        if deck.cards[card].role == Role::Question {
+            self.asked = self.draws.len();
+        }
+        self.is_open = true;
+        self.draws.push(Draw {
+            turn: state.age() + 1,
+            card: deck.texts[card].id.clone(),
+            bearer: deck.texts[card].bearer.clone(),
+            question: deck.texts[card].question.clone(),
+            bag: match source {
+                Source::MainBag => "main".into(),
+                Source::FollowUp(target, _) => format!(">{}", deck.sub_bags[target as usize].name),
+            },
+            chance: chance_of(card).unwrap_or(0.0),
+            answer: if deck.cards[card].role == Role::Automatic { "automatic" } else { "ending" },
+            lapsed: std::mem::take(&mut self.lapsed),
+            meters: IndexMap::new(),
+            variables: IndexMap::new(),
+            why: self.asked_about.map(|asked| match chance_of(asked) {
+                Some(chance) => format!("in the bag, with a chance of {:.3}%", 100.0 * chance),
+                None => why_not(self.engine, state, asked, source),
+            }),
+        });
+    }
+
+    fn lapsed(&mut self, target: SubBagId) {
+        if self.is_listening() {
+            self.lapsed.push(self.engine.deck.sub_bags[target as usize].name.clone());
+        }
+    }
+}
+
+impl Recorder for Scribe<'_> {
+    fn answered(&mut self, state: &State, _: CardId, yes: bool) {
+        if self.is_listening() {
+            self.draws[self.asked].answer = if yes { "yes" } else { "no" };
+            self.close_draw(state);
+        }
+    }
+
+    fn ended(&mut self, state: &State, ending: EndingId) {
+        if self.is_listening() {
+            self.close_draw(state);
+            self.outcome = Some((state.age(), ending));
+        }
+        self.reigns_to_skip = self.reigns_to_skip.saturating_sub(1);
+    }
+}
+
+/// Why a card has no chance in a draw from that bag.
+pub fn why_not(engine: &Engine, state: &State, id: CardId, source: Source) -> String {
+    let (deck, card) = (&engine.deck, &engine.deck.cards[id]);
+    let exclusion = match source {
+        Source::MainBag => engine.exclusion(state, id),
+        Source::FollowUp(target, _) if !deck.sub_bags[target as usize].cards.contains(&id) => {
+            return "a follow-up to other cards came first".into();
+        }
+        Source::FollowUp(_, look) => [
+            (look != Look::Forced && card.weight.in_sub_bag() == 0.0, Exclusion::NoWeight),
+            (look != Look::Forced && !card.condition.holds(&state.values), Exclusion::Condition),
+            (engine.lock_left(state, id).is_some(), Exclusion::Locked),
+        ]
+        .into_iter()
+        .find_map(|(applies, exclusion)| applies.then_some(exclusion)),
+    };
+    match (exclusion, engine.lock_left(state, id)) {
+        (None, _) => "a `max` card came first".into(),
+        (Some(Exclusion::Hidden), _) => "hidden: only a follow-up can show it".into(),
+        (Some(Exclusion::NoWeight), _) => "it has no weight".into(),
+        (Some(Exclusion::SameBearer), _) => "its bearer has just spoken".into(),
+        (Some(Exclusion::Locked), Some(Lock::Turns(turns))) => {
+            format!("locked for {}", counted(turns.into(), "more turn"))
+        }
+        (Some(Exclusion::Locked), Some(Lock::Dynasty)) => "locked for the rest of the dynasty".into(),
+        (Some(Exclusion::Locked), _) => "locked for the rest of the reign".into(),
+        (Some(Exclusion::Condition), _) => {
+            let condition = if source == Source::MainBag { &card.main_condition } else { &card.condition };
+            let failed =
+                condition.expr().conjuncts().into_iter().filter(|part| !part.holds(&state.values)).map(|part| {
+                    let slots: indexmap::IndexSet<usize> = part.slots().into_iter().collect();
+                    let values = slots
+                        .into_iter()
+                        .map(|slot| format!("{} is {}", deck.variables[slot].name, state.values[slot]));
+                    format!("`{}` fails ({})", part.text(), listed(values, 4))
+                });
+            listed(failed, 3)
+        }
+    }
+}
+
+pub fn replay(lab: Lab<'_>, policy: &str, which: Which<'_>, why: Option<&str>) -> Result<Replay> {
+    let (deck, player, seed) = (lab.deck(), lab.player(policy)?, Purpose::Run.seed(lab.seed));
+    let find = |id: &str| {
+        let by_name = || deck.texts.iter().position(|text| crate::text::fold(&text.name) == crate::text::fold(id));
+        deck.find_card(id).or_else(by_name).ok_or_else(|| {
+            refusal!("There is no card `{id}`.{}", suggest(id, deck.texts.iter().map(|text| text.id.as_str())))
+        })
+    };
+    let asked_about = why.map(find).transpose()?;
+    let reign = match which {
+        Which::Reign(reign) => reign,
+        Which::Ending(name) => {
+            let (ending, mut tally) = (lab.ending(name)?, Tally::new(deck));
+            loop {
+                let reigns = (4 * tally.reigns()).max(1000);
+                match tally.examples[ending] {
+                    Some(reign) => break reign,
+                    None if reigns > MOST_SEARCHED => refuse!(
+                        "None of {} reigns under `{policy}` ended as `{name}`. Try --policy seek:{name}.",
+                        grouped(tally.reigns())
+                    ),
+                    None => lab.top_up(&mut tally, (policy, &player), seed, reigns)?,
+                }
+            }
+        }
+    };
+    let per_dynasty = u64::from(deck.reigns_per_dynasty);
+    let mut scribe = Scribe {
+        engine: lab.engine(),
+        asked_about,
+        reigns_to_skip: reign % per_dynasty,
+        draws: Vec::new(),
+        lapsed: Vec::new(),
+        values: lab.engine().start().values,
+        asked: 0,
+        is_open: false,
+        outcome: None,
+    };
+    Playthrough::new(lab.engine(), &player).play_dynasty(reign / per_dynasty, seed, lab.monitor, &mut scribe)?;
+    let (length, ending) = scribe.outcome.expect("every reign of the dynasty was played");
+    let (policy, ending) = (policy.to_owned(), deck.endings[ending].clone());
+    Ok(Replay {
+        heading: lab.heading(),
+        policy,
+        reign,
+        reign_in_dynasty: reign % per_dynasty + 1,
+        length,
+        ending,
+        draws: scribe.draws,
+    })
+}

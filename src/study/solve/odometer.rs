@@ -1,0 +1,84 @@
+//! Chance that walks through every outcome, as an odometer walks through numbers.
+
+use crate::deck::CardId;
+use crate::engine::{Chance, Engine, Source, State};
+
+/// One chance event on the path at hand.
+struct Wheel {
+    /// Each outcome with its chance. Empty for a range, which is too wide to list.
+    outcomes: Vec<(i64, f64)>,
+    count: usize,
+    at: usize,
+}
+
+#[derive(Default)]
+pub struct Odometer {
+    wheels: Vec<Wheel>,
+    depth: usize,
+    chance: f64,
+}
+
+impl Odometer {
+    /// Begins a pass, which must meet the same events as the last for as long as their outcomes are the same.
+    pub fn rewind(&mut self) {
+        (self.depth, self.chance) = (0, 1.0);
+    }
+
+    /// The chance of the pass that just ended.
+    pub fn chance(&self) -> f64 {
+        self.chance
+    }
+
+    /// Moves to the next combination of outcomes. Returns false after the last.
+    pub fn advance(&mut self) -> bool {
+        while self.wheels.pop_if(|wheel| wheel.at + 1 == wheel.count).is_some() {}
+        self.wheels.last_mut().map(|wheel| wheel.at += 1).is_some()
+    }
+
+    fn wheel(&mut self, new: impl FnOnce() -> Wheel) -> &Wheel {
+        if self.depth == self.wheels.len() {
+            self.wheels.push(new());
+        }
+        self.depth += 1;
+        &self.wheels[self.depth - 1]
+    }
+
+    fn one_of(&mut self, outcomes: impl FnOnce() -> Vec<(i64, f64)>) -> i64 {
+        let wheel = self.wheel(|| {
+            let mut outcomes = outcomes();
+            outcomes.retain(|&(_, chance)| chance > 0.0);
+            Wheel { count: outcomes.len(), outcomes, at: 0 }
+        });
+        let (outcome, chance) = wheel.outcomes[wheel.at];
+        self.chance *= chance;
+        outcome
+    }
+}
+
+impl Chance for Odometer {
+    fn flip(&mut self, chance: f64) -> bool {
+        self.one_of(|| vec![(1, chance), (0, 1.0 - chance)]) == 1
+    }
+
+    fn between(&mut self, low: i32, high: i32) -> i32 {
+        let count = (high - low) as usize + 1;
+        self.chance /= count as f64;
+        low + self.wheel(|| Wheel { outcomes: Vec::new(), count, at: 0 }).at as i32
+    }
+
+    fn pick(&mut self, cards: impl Iterator<Item = (CardId, f64)>, total: f64) -> CardId {
+        self.one_of(|| cards.map(|(card, weight)| (card as i64, weight / total)).collect()) as CardId
+    }
+
+    fn draw_from_main_bag(&mut self, engine: &Engine, state: &mut State) -> Option<CardId> {
+        let card = self.one_of(|| {
+            let cards: Vec<_> = engine
+                .chances(state, Source::MainBag)
+                .into_iter()
+                .map(|(card, chance)| (card as i64, chance))
+                .collect();
+            if cards.is_empty() { vec![(-1, 1.0)] } else { cards }
+        });
+        CardId::try_from(card).ok()
+    }
+}

@@ -1,0 +1,248 @@
+//! A closer look at a run's first reigns: how the meters and themes move, and what leads to each ending.
+
+use std::collections::{HashMap, VecDeque};
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::Lab;
+use crate::deck::{CardId, Deck, EndingId, FIRST_VARIABLE, Slot};
+use crate::engine::{Observer, Source, State};
+use crate::error::Result;
+use crate::sim::{Player, Playthrough, Purpose, Recorder};
+use crate::stats::{Estimate, Figure, Ratio};
+
+const MOST_REIGNS: u64 = 10_000;
+const MOST_DRAWS: i128 = 400_000;
+const TURNS: usize = 60;
+/// A turn that fewer reigns reach is left out of the curves.
+const FEWEST_AT_TURN: usize = 30;
+/// An answer leads to an ending if it is among this many last ones.
+const LAST_ANSWERS: usize = 3;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Story {
+    pub reigns: u64,
+    /// The share of draws that were follow-ups, or needed a variable that an answer had set.
+    pub earned_share: Option<Estimate>,
+    /// For each meter and each turn from 1, the 10th, 50th and 90th percentile among reigns that get that far.
+    pub meters: IndexMap<String, Vec<[i32; 3]>>,
+    /// For each theme and each turn from 1, its share of the draws.
+    pub themes: IndexMap<String, Vec<f64>>,
+    pub leads: IndexMap<String, Vec<Lead>>,
+    /// For each ending, and each card, the reign by which half of all dynasties have seen it.
+    pub reigns_to_ending: IndexMap<String, Option<u32>>,
+    pub reigns_to_card: Vec<Option<u32>>,
+    /// After each reign of a dynasty, the mean share of all cards, and of all endings, that it has seen.
+    pub seen_so_far: Vec<[f64; 2]>,
+}
+
+/// An answer that is often among the last before an ending.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Lead {
+    pub card: CardId,
+    pub yes: bool,
+    /// Of the reigns with that ending.
+    pub share: Estimate,
+}
+
+struct Chronicle<'a> {
+    deck: &'a Deck,
+    /// For each card, the slots that its condition tests.
+    tested: Vec<Vec<Slot>>,
+    is_set_by_answers: Vec<bool>,
+    unearned_values: Vec<i32>,
+    /// This dynasty's earned draws, and all its draws.
+    draws: (i64, i64),
+    levels: Vec<Vec<Vec<i32>>>,
+    drawn_at: Vec<Vec<CardId>>,
+    last_answers: VecDeque<(CardId, bool)>,
+    leads: HashMap<(EndingId, CardId, bool), u64>,
+    endings: Vec<u64>,
+    dynasty: u64,
+    reign: u32,
+    /// For each card and then each ending: the last dynasty that saw it, and the reign in which each first did.
+    sightings: Vec<(u64, Vec<u32>)>,
+}
+
+impl Chronicle<'_> {
+    fn sight(&mut self, thing: usize) {
+        let (dynasty, reigns) = &mut self.sightings[thing];
+        if std::mem::replace(dynasty, self.dynasty) != self.dynasty {
+            reigns.push(self.reign);
+        }
+    }
+
+    /// Whether the card would be out of the bag had no answer set a variable.
+    fn is_earned(&mut self, state: &State, card: CardId) -> bool {
+        for &slot in &self.tested[card] {
+            self.unearned_values[slot] =
+                if self.is_set_by_answers[slot] { self.deck.variables[slot].start } else { state.values[slot] };
+        }
+        !self.deck.cards[card].main_condition.holds(&self.unearned_values)
+    }
+}
+
+impl Observer for Chronicle<'_> {
+    fn drawn(&mut self, state: &State, card: CardId, source: Source) {
+        self.draws.0 += i64::from(source != Source::MainBag || self.is_earned(state, card));
+        self.draws.1 += 1;
+        self.drawn_at.get_mut(state.age() as usize).into_iter().for_each(|drawn| drawn.push(card));
+        self.sight(card);
+    }
+}
+
+impl Recorder for Chronicle<'_> {
+    fn began_dynasty(&mut self, dynasty: u64) {
+        (self.dynasty, self.reign) = (dynasty + 1, 1);
+    }
+
+    fn answered(&mut self, state: &State, card: CardId, yes: bool) {
+        for (turns, &level) in self.levels.iter_mut().zip(state.meters()) {
+            turns.get_mut(state.age() as usize - 1).into_iter().for_each(|levels| levels.push(level));
+        }
+        self.last_answers.retain(|&answer| answer != (card, yes));
+        self.last_answers.truncate(LAST_ANSWERS - 1);
+        self.last_answers.push_front((card, yes));
+    }
+
+    fn ended(&mut self, _: &State, ending: EndingId) {
+        self.last_answers.drain(..).for_each(|(card, yes)| *self.leads.entry((ending, card, yes)).or_default() += 1);
+        self.endings[ending] += 1;
+        self.sight(self.deck.cards.len() + ending);
+        self.reign += 1;
+    }
+}
+
+pub fn story(lab: Lab<'_>, player: &Player, most_reigns: u64) -> Result<Story> {
+    let deck = lab.deck();
+    let mut is_set_by_answers = vec![false; deck.variables.len()];
+    let actions = deck.cards.iter().flat_map(|card| card.live_answers()).flat_map(|answer| &answer.custom.actions);
+    actions.for_each(|action| is_set_by_answers[action.slot] = action.slot >= FIRST_VARIABLE);
+    let mut chronicle = Chronicle {
+        deck,
+        tested: deck.cards.iter().map(|card| card.main_condition.expr().slots()).collect(),
+        is_set_by_answers,
+        unearned_values: vec![0; deck.variables.len()],
+        draws: (0, 0),
+        levels: vec![vec![Vec::new(); TURNS]; deck.meters.len()],
+        drawn_at: vec![Vec::new(); TURNS],
+        last_answers: VecDeque::new(),
+        leads: HashMap::new(),
+        endings: vec![0; deck.endings.len()],
+        dynasty: 0,
+        reign: 0,
+        sightings: vec![(0, Vec::new()); deck.cards.len() + deck.endings.len()],
+    };
+    let (mut game, mut earned, mut dynasties) = (Playthrough::new(lab.engine(), player), Ratio::default(), 0);
+    while dynasties * u64::from(deck.reigns_per_dynasty) < most_reigns.min(MOST_REIGNS) && earned.bottom < MOST_DRAWS {
+        game.play_dynasty(dynasties, Purpose::Run.seed(lab.seed), lab.monitor, &mut chronicle)?;
+        let (top, bottom) = std::mem::take(&mut chronicle.draws);
+        earned.add(top, bottom);
+        dynasties += 1;
+    }
+    Ok(chronicle.tell(dynasties, earned))
+}
+
+impl Chronicle<'_> {
+    fn tell(mut self, dynasties: u64, earned: Ratio) -> Story {
+        let deck = self.deck;
+        let percentiles = |levels: &mut Vec<i32>| {
+            let count = levels.len();
+            [1, 5, 9].map(|tenths| *levels.select_nth_unstable(count * tenths / 10).1)
+        };
+        let spread = |turns: &mut Vec<Vec<i32>>| {
+            turns.iter_mut().take_while(|levels| levels.len() >= FEWEST_AT_TURN).map(percentiles).collect()
+        };
+        let meters = deck
+            .meters
+            .iter()
+            .zip(&mut self.levels)
+            .map(|(meter, turns)| (meter.name.clone(), spread(turns)))
+            .collect();
+
+        let mut theme_of = vec![None; deck.cards.len()];
+        deck.themes
+            .values()
+            .enumerate()
+            .for_each(|(theme, cards)| cards.iter().for_each(|&card| theme_of[card] = Some(theme)));
+        let turns = self.drawn_at.iter().take_while(|drawn| drawn.len() >= FEWEST_AT_TURN).count();
+        let mut themes = vec![vec![0.0; turns]; deck.themes.len()];
+        for (turn, drawn) in self.drawn_at[..turns].iter().enumerate() {
+            drawn
+                .iter()
+                .filter_map(|&card| theme_of[card])
+                .for_each(|theme| themes[theme][turn] += 1.0 / drawn.len() as f64);
+        }
+
+        let mut seen_so_far = vec![[0.0; 2]; deck.reigns_per_dynasty as usize];
+        for (thing, (_, reigns)) in self.sightings.iter_mut().enumerate().take(deck.cards.len() + deck.stalled()) {
+            let (kind, count) = if thing < deck.cards.len() { (0, deck.cards.len()) } else { (1, deck.stalled()) };
+            reigns
+                .iter()
+                .for_each(|&reign| seen_so_far[reign as usize - 1][kind] += 1.0 / (count as u64 * dynasties) as f64);
+        }
+        (1..seen_so_far.len()).for_each(|reign| {
+            seen_so_far[reign] = [0, 1].map(|kind| seen_so_far[reign][kind] + seen_so_far[reign - 1][kind])
+        });
+        self.sightings.iter_mut().for_each(|(_, reigns)| reigns.sort_unstable());
+        let mut medians = self.sightings.iter().map(|(_, reigns)| reigns.get((dynasties as usize - 1) / 2).copied());
+
+        Story {
+            reigns: dynasties * u64::from(deck.reigns_per_dynasty),
+            earned_share: earned.share(dynasties, dynasties).map(Figure::estimate),
+            meters,
+            themes: deck.themes.keys().cloned().zip(themes).collect(),
+            leads: deck
+                .endings
+                .iter()
+                .enumerate()
+                .map(|(ending, name)| (name.clone(), self.leads_to(ending)))
+                .collect(),
+            reigns_to_card: medians.by_ref().take(deck.cards.len()).collect(),
+            reigns_to_ending: deck.endings.iter().cloned().zip(medians).collect(),
+            seen_so_far,
+        }
+    }
+
+    /// Leaves out cards whose two answers lead there alike: they announce the ending, and don't cause it.
+    fn leads_to(&self, ending: EndingId) -> Vec<Lead> {
+        let count_of = |card, yes| self.leads.get(&(ending, card, yes)).copied().unwrap_or(0);
+        let is_telling = |card: CardId| {
+            let [no, yes] = &self.deck.cards[card].answers;
+            no.changes != yes.changes
+                || no.custom.actions != yes.custom.actions
+                || !no.custom.targets().eq(yes.custom.targets())
+        };
+        let mut answers: Vec<_> = self
+            .leads
+            .keys()
+            .filter(|&&(to, card, _)| to == ending && is_telling(card))
+            .map(|&(_, card, yes)| (card, yes))
+            .collect();
+        answers.sort_by_key(|&(card, yes)| (std::cmp::Reverse(count_of(card, yes)), card, yes));
+        let (reigns, dynasties) =
+            (self.endings[ending] as f64, self.sightings[self.deck.cards.len() + ending].1.len() as f64);
+        let share = |count: u64| Figure::share(count as f64 / reigns, dynasties);
+        answers
+            .into_iter()
+            .take(3)
+            .map(|(card, yes)| Lead { card, yes, share: share(count_of(card, yes)).estimate() })
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{lab, scenario};
+
+    #[test]
+    fn follow_ups_and_cards_behind_an_answers_flag_are_earned() {
+        let cards = "card,conditions,lockturn,weight,yes_gold,no_gold,yes_custom
+            start,,once,max,,,sworn and >_next\n_next,,,,,,\noath,sworn,once,max,,,\nplain,!banned,,1,,,";
+        let story = story(lab(&scenario(cards, "max_turns = 4"), 1), &Player::coin(1.0), 100).unwrap();
+        assert_eq!(story.earned_share.unwrap().value, 0.5);
+        assert_eq!(story.meters["gold"], [[50; 3]; 4]);
+    }
+}

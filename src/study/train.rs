@@ -1,0 +1,81 @@
+//! Learns what each state is worth to a player with a goal, from reigns that the learner plays itself.
+
+use crate::engine::{Coins, Dealt, Dice, Engine};
+use crate::error::{Error, Result};
+use crate::policy::{Goal, Lookahead, Observation, Values};
+use crate::sim::{Monitor, Purpose};
+
+const TURNS: u32 = 1_000_000;
+const TURNS_IN_SMALL_DECK: u32 = 300_000;
+/// How much a target trusts the rest of the reign as played, against the model's own next guess.
+const TRACE: f32 = 0.7;
+const STEP: f32 = 0.1;
+
+/// One answer of a training reign.
+struct Lesson {
+    /// The worth of the better answer, as imagined.
+    best: f32,
+    took_best: bool,
+    /// Where the features of the state after it begin. There are none if it ended the reign.
+    features: usize,
+}
+
+/// The seed is fixed, so a trained policy is the same player in every run of the deck.
+pub fn train(engine: &Engine, goal: Goal, monitor: &dyn Monitor) -> Result<Values> {
+    let budget = if Lookahead::is_small(&engine.deck) { TURNS_IN_SMALL_DECK } else { TURNS };
+    let seed = Purpose::Training.seed(0);
+    let (mut dice, mut coins, mut state) = (Dice::new(seed), Coins::new(seed), engine.start());
+    let (mut values, mut lookahead) = (Values::new(goal), Lookahead::new(engine));
+    let mut squared_errors = vec![0.1; values.weights.len()];
+    let (mut lessons, mut features) = (Vec::new(), Vec::new());
+    let (mut turns, mut reigns) = (0, 0);
+    while turns < budget {
+        if monitor.is_stopped() {
+            return Err(Error::Interrupted);
+        }
+        // 1. Play a reign, trying the worse answer less and less often.
+        let curiosity = 0.03 + 0.3 * (1.0 - f64::from(turns) / f64::from(budget)).powi(2);
+        let ending = loop {
+            let card = match engine.deal(&mut state, &mut dice, &mut ()) {
+                Dealt::Card(card) => card,
+                Dealt::Ended(ending) => break ending,
+            };
+            let [no, yes] =
+                lookahead.worth_of_answers(&values, &Observation { engine, state: &state, card }, &mut coins);
+            let says_yes = if no == yes { coins.toss(0.5) } else { (yes > no) != coins.toss(curiosity) };
+            lessons.push(Lesson {
+                best: no.max(yes),
+                took_best: no == yes || says_yes == (yes > no),
+                features: features.len(),
+            });
+            match engine.answer(&mut state, card, says_yes, &mut dice, &mut ()) {
+                Some(ending) => break ending,
+                None => features.extend_from_slice(lookahead.features(engine, &state)),
+            }
+        };
+        turns += lessons.len() as u32 + 1;
+
+        // 2. Go back over it, moving each state's worth toward what followed (Adagrad on a λ-return).
+        let mut followed = goal.worth_of(ending, &engine.deck);
+        while let Some(lesson) = lessons.pop() {
+            let own = &features[lesson.features..];
+            if !own.is_empty() {
+                followed = 1.0 - goal.patience() * (1.0 - followed);
+                let error = followed - values.worth(own);
+                for &feature in own {
+                    squared_errors[feature as usize] += error * error;
+                    values.weights[feature as usize] += STEP * error / f32::sqrt(squared_errors[feature as usize]);
+                }
+            }
+            followed = if lesson.took_best { lesson.best + TRACE * (followed - lesson.best) } else { lesson.best };
+            features.truncate(lesson.features);
+        }
+
+        reigns += 1;
+        match reigns % engine.deck.reigns_per_dynasty {
+            0 => engine.begin_dynasty(&mut state),
+            _ => engine.begin_next_reign(&mut state),
+        }
+    }
+    Ok(values)
+}

@@ -1,0 +1,112 @@
+//! One step of tuning: the fewest and smallest tidy changes that a linear model says would meet the aims.
+
+/// The leading digits of a tidy number.
+const TIDY: [f64; 20] =
+    [10., 11., 12., 13., 14., 15., 16., 18., 20., 22., 25., 28., 30., 35., 40., 45., 50., 60., 70., 80.];
+/// A card's chance grows more slowly than its weight, since it takes from the others and is locked for longer.
+const SATURATION: f64 = 0.2;
+
+/// Where one figure should come to lie.
+#[derive(Clone, Copy, Debug)]
+pub struct Aim {
+    pub low: f64,
+    pub high: f64,
+    /// The distance from the aim that counts as one unit of loss.
+    pub scale: f64,
+}
+
+impl Aim {
+    /// Somewhat inside a band, so that a later check passes without a long run.
+    pub fn inside(min: Option<f64>, max: Option<f64>, is_share: bool) -> Self {
+        let width = min.zip(max).map_or(f64::INFINITY, |(min, max)| max - min);
+        let margin = |bound: f64| (0.04 * bound.abs() + if is_share { 0.003 } else { 0.0 }).min(width / 4.0).max(1e-6);
+        let min = min.filter(|&min| min > 0.0);
+        let scale = min.into_iter().chain(max).map(margin).fold(f64::INFINITY, f64::min);
+        let high = max.map_or(f64::INFINITY, |max| (max - margin(max)).max(max / 2.0));
+        Self { low: min.map_or(f64::NEG_INFINITY, |min| min + margin(min)), high, scale }
+    }
+
+    pub fn loss(&self, value: f64) -> f64 {
+        ((self.low - value).max(value - self.high).max(0.0) / self.scale).powi(2)
+    }
+}
+
+/// A weight that may move.
+#[derive(Clone, Debug)]
+pub struct Knob {
+    pub original: f64,
+    pub weight: f64,
+    /// Against the log weight, one for each aim.
+    pub slopes: Vec<f64>,
+}
+
+pub struct Limits {
+    /// From the designer's value.
+    pub max_factor: f64,
+    /// From the value at which the slopes were measured.
+    pub max_step: f64,
+    pub max_changes: usize,
+}
+
+impl Knob {
+    fn choices(&self, limits: &Limits) -> Vec<f64> {
+        let low = (self.original / limits.max_factor).max(self.weight / limits.max_step);
+        let high = (self.original * limits.max_factor).min(self.weight * limits.max_step);
+        let decades = low.log10().floor() as i32 - 1..=high.log10().floor() as i32;
+        let tidy = decades
+            .flat_map(|decade| TIDY.map(|digits| format!("{digits}e{decade}").parse::<f64>().expect("a number")));
+        // A sheet of whole numbers should stay one, where they are large enough to tune with.
+        let stays_whole = self.original.fract() == 0.0 && self.original >= 4.0;
+        let tidy = tidy.filter(|weight| !stays_whole || weight.fract() == 0.0);
+        tidy.chain([self.original, self.weight]).filter(|weight| (low..=high).contains(weight)).collect()
+    }
+
+    /// How many slopes' worth a move to that weight does.
+    fn reach(&self, weight: f64) -> f64 {
+        let growth = weight / self.weight - 1.0;
+        growth / (1.0 + SATURATION * growth)
+    }
+}
+
+/// New weights, one for each knob. It takes the best single move again and again, for as long as one pays.
+pub fn step(knobs: &[Knob], aims: &[Aim], figures: &[f64], limits: &Limits) -> Vec<f64> {
+    let loss = |figures: &mut dyn Iterator<Item = f64>| {
+        aims.iter().zip(figures).map(|(aim, figure)| aim.loss(figure)).sum::<f64>()
+    };
+    // Against a target that is out of reach, a change must do real good to be worth making.
+    let price = 0.03 + 0.002 * loss(&mut figures.iter().copied());
+    let cost = |knob: &Knob, weight: f64| {
+        price * (f64::from(weight != knob.original) + 0.3 * (weight / knob.original).ln().powi(2))
+    };
+    let choices: Vec<Vec<(f64, f64, f64)>> = knobs
+        .iter()
+        .map(|knob| {
+            knob.choices(limits).into_iter().map(|weight| (weight, knob.reach(weight), cost(knob, weight))).collect()
+        })
+        .collect();
+
+    let (mut weights, mut figures): (Vec<f64>, _) = (knobs.iter().map(|knob| knob.weight).collect(), figures.to_vec());
+    for _ in 0..20 * limits.max_changes.min(50) {
+        let changes = knobs.iter().zip(&weights).filter(|&(knob, &weight)| weight != knob.original).count();
+        let mut best = (loss(&mut figures.iter().copied()) - 1e-6, None);
+        for (index, knob) in knobs
+            .iter()
+            .enumerate()
+            .filter(|&(index, knob)| changes < limits.max_changes || weights[index] != knob.original)
+        {
+            let (reach_now, cost_now) = (knob.reach(weights[index]), cost(knob, weights[index]));
+            for &(weight, reach, cost) in &choices[index] {
+                let moved =
+                    figures.iter().zip(&knob.slopes).map(|(figure, slope)| figure + slope * (reach - reach_now));
+                let total = aims.iter().zip(moved).map(|(aim, figure)| aim.loss(figure)).sum::<f64>() + cost - cost_now;
+                if total < best.0 {
+                    best = (total, Some((index, weight, reach - reach_now)));
+                }
+            }
+        }
+        let Some((index, weight, moved)) = best.1 else { break };
+        weights[index] = weight;
+        figures.iter_mut().zip(&knobs[index].slopes).for_each(|(figure, slope)| *figure += slope * moved);
+    }
+    weights
+}

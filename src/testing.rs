@@ -1,0 +1,88 @@
+//! What the unit tests share.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use crate::engine::{Coins, Dealt, Dice, Seed};
+use crate::load::Scenario;
+use crate::policy::Observation;
+use crate::study::Lab;
+
+pub fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
+
+pub fn scenario(cards: &str, settings: &str) -> Scenario {
+    Scenario::from_text(cards, settings).unwrap_or_else(|error| panic!("{error}"))
+}
+
+pub fn case(name: &str) -> Scenario {
+    Scenario::load(format!("{}/tests/cases/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+pub fn lab(scenario: &Scenario, seed: u64) -> Lab<'_> {
+    Lab { scenario, seed, monitor: &crate::sim::Unwatched }
+}
+
+/// A policy's chance of yes at the first card.
+pub fn first_chance(scenario: &Scenario, policy: &str) -> f64 {
+    let (engine, mut state) = (&*scenario.engine, scenario.engine.start());
+    let Dealt::Card(card) = engine.deal(&mut state, &mut Dice::new(Seed::new(1)), &mut ()) else { panic!("no card") };
+    let mut player = lab(scenario, 1).player(policy).unwrap();
+    player.policy.chance_of_yes(&Observation { engine, state: &state, card }, &mut Coins::new(Seed::new(1)))
+}
+
+/// Decks of 1 to 150 cards that mix every kind of weight, lock and condition.
+pub fn random_scenario() -> impl Strategy<Value = Scenario> {
+    let term = || {
+        select(
+            &[
+                "war",
+                "!war",
+                "gold>60",
+                "gold=0",
+                "army<=40",
+                "gold<army",
+                "nb_n>1",
+                "age>3",
+                "dynasty!=2",
+                "overall>=50",
+                "a",
+                "!b",
+            ][..],
+        )
+    };
+    let condition = (0..6, term(), term(), term(), term()).prop_map(|(shape, a, b, c, d)| match shape {
+        0 => String::new(),
+        1 | 2 => a.to_owned(),
+        3 => format!("{a} and {b}"),
+        4 => format!("{a} and ({b} or {c}) and {d}"),
+        _ => format!("not ({a} or {b}) or {c} and {d}"),
+    });
+    let weight = prop_oneof![40 => select(&["1", "10", "12.5", "30"][..]), 6 => select(&["0.5", "400", "0", ""][..]), 1 => select(&["prime", "1000000", "max"][..])];
+    let custom = || select(&["", "", "war", "!war", "a and b", "!a and !b", "nb_n+", "add_x", "del_x", ">", ">>>"][..]);
+    let cells = (
+        select(&["", "", "", "_h"][..]),
+        select(&["", "x", "y"][..]),
+        select(&["", "", "3", "reign", "once", "del"][..]),
+        -25..25,
+        -25..25,
+    );
+    let row = (cells, condition, weight, custom(), custom()).prop_map(
+        |((name, bearer, lock, gold, army), condition, weight, yes, no)| {
+            format!("{name},{bearer},{condition},{lock},{weight},{gold},{army},{army},{gold},{yes},{no}\n")
+        },
+    );
+    (prop::collection::vec(row, 1..150), any::<bool>()).prop_map(|(rows, repeats)| {
+        let header = "card,bearer,conditions,lockturn,weight,yes_gold,no_gold,yes_army,no_army,yes_custom,no_custom";
+        scenario(
+            &format!("{header}\n{}", rows.concat()),
+            &format!("repeat_bearer = {repeats}\ndeath = 'cards'\nmax_turns = 30\n[court]"),
+        )
+    })
+}
