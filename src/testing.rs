@@ -78,11 +78,13 @@ pub fn random_scenario() -> impl Strategy<Value = Scenario> {
             format!("{name},{bearer},{condition},{lock},{weight},{gold},{army},{army},{gold},{yes},{no}\n")
         },
     );
-    (prop::collection::vec(row, 1..150), any::<bool>()).prop_map(|(rows, repeats)| {
-        let header = "card,bearer,conditions,lockturn,weight,yes_gold,no_gold,yes_army,no_army,yes_custom,no_custom";
-        scenario(
-            &format!("{header}\n{}", rows.concat()),
-            &format!("repeat_bearer = {repeats}\ndeath = 'cards'\nmax_turns = 30\n[court]"),
-        )
-    })
+    (prop_oneof![prop::collection::vec(row.clone(), 1..12), prop::collection::vec(row, 12..150)], any::<bool>())
+        .prop_map(|(rows, repeats)| {
+            let header =
+                "card,bearer,conditions,lockturn,weight,yes_gold,no_gold,yes_army,no_army,yes_custom,no_custom";
+            scenario(
+                &format!("{header}\n{}", rows.concat()),
+                &format!("repeat_bearer = {repeats}\ndeath = 'cards'\nmax_turns = 30\n[court]"),
+            )
+        })
 }

@@ -111,7 +111,7 @@ impl Chance for Dice {
                 bag.refresh(state);
                 bag.draw(&engine.deck, state, self)
             }
-            None => engine.scan(state, Source::MainBag, self),
+            None => engine.plain_scan(state, self),
         }
     }
 }

@@ -38,7 +38,7 @@ impl Engine {
             Some(Exclusion::NoWeight)
         } else if !card.main_condition.holds(&state.values) {
             Some(Exclusion::Condition)
-        } else if !state.locks.is_free(id, self.timers[id]) {
+        } else if !state.locks.is_free(id, self.faces[id].timer) {
             Some(Exclusion::Locked)
         } else if card.voice == state.last_voice {
             Some(Exclusion::SameBearer)
@@ -49,7 +49,7 @@ impl Engine {
 
     /// What is left of the card's lock, if it is locked.
     pub fn lock_left(&self, state: &State, id: CardId) -> Option<Lock> {
-        match (state.locks.ticks_left(id, self.timers[id]), self.deck.cards[id].lock) {
+        match (state.locks.ticks_left(id, self.faces[id].timer), self.deck.cards[id].lock) {
             (0, _) => None,
             (turns, Lock::Turns(_)) => Some(Lock::Turns(turns)),
             (_, lock) => Some(lock),
@@ -63,7 +63,7 @@ impl Engine {
         let Source::FollowUp(_, look) = source else {
             return if self.exclusion(state, id).is_none() { card.weight.in_main_bag() } else { 0.0 };
         };
-        let is_free = state.locks.is_free(id, self.timers[id]) || (look != Look::Strict && card.lock.is_soft());
+        let is_free = state.locks.is_free(id, self.faces[id].timer) || (look != Look::Strict && card.lock.is_soft());
         match card.weight.in_sub_bag() {
             _ if !is_free => 0.0,
             0.0 if look == Look::Forced => 1.0,
@@ -84,7 +84,21 @@ impl Engine {
     /// Draws by testing every row of the bag.
     #[inline(always)]
     pub fn scan(&self, state: &State, source: Source, chance: &mut impl Chance) -> Option<CardId> {
-        draw_from(self.contents(state, source), chance)
+        // The first few cards are kept from the first pass, so that a sub-bag is tested only once.
+        let (mut contents, mut few) = (self.contents(state, source), [(0, 0.0); 8]);
+        let count = few.iter_mut().zip(&mut contents).map(|(kept, card)| *kept = card).count();
+        if count < few.len() {
+            return draw_from(few[..count].iter().copied(), chance);
+        }
+        draw_from(few.into_iter().chain(contents), chance)
+    }
+
+    /// The yardstick: one pass over every card, which lists those in the main bag, and one over that list.
+    #[inline(never)]
+    pub(super) fn plain_scan(&self, state: &State, dice: &mut Dice) -> Option<CardId> {
+        let mut contents = Vec::with_capacity(self.main_rows.len());
+        self.contents(state, Source::MainBag).for_each(|card| contents.push(card));
+        draw_from(contents.iter().copied(), dice)
     }
 
     /// Each card in the bag, with its chance of being drawn.
@@ -113,8 +127,13 @@ impl Engine {
         chance: &mut impl Chance,
     ) -> Option<(CardId, Source)> {
         if let Some(card) = self.sure_cards[target as usize] {
-            return Some((card as CardId, Source::FollowUp(target, Look::Strict)));
+            return Some((card as CardId, Source::FollowUp(target, Look::PastSoftLocks)));
         }
+        self.scan_sub_bag(state, target, chance)
+    }
+
+    #[inline(never)]
+    fn scan_sub_bag(&self, state: &State, target: SubBagId, chance: &mut impl Chance) -> Option<(CardId, Source)> {
         let looks = [Look::Strict, Look::PastSoftLocks, Look::Forced];
         looks[..if self.deck.forces_follow_ups { 3 } else { 2 }].iter().find_map(|&look| {
             let source = Source::FollowUp(target, look);

@@ -7,6 +7,7 @@ mod game;
 mod locks;
 mod packed;
 mod pre_bag;
+mod shortcuts;
 mod state;
 mod turn;
 mod values;
@@ -15,13 +16,14 @@ use bag::TunedBag;
 pub use chance::{Chance, Coins, Dice, Seed, mix};
 pub use draw::{Exclusion, Look, Source};
 pub use game::{Game, Step};
-use locks::Timer;
+use shortcuts::{Face, Move};
 pub use state::State;
+use state::Stirs;
 pub use turn::{Dealt, Observer};
 pub use values::LANES;
 use values::Limits;
 
-use crate::deck::{AGE, CardId, Deck, Expr, FIRST_METER, Lock, Slot, SubBag, YEAR};
+use crate::deck::{AGE, CardId, Deck, Expr, FIRST_METER, Slot, SubBag, YEAR};
 
 /// A deck, with the tables that make it quick to play.
 #[derive(Clone, Debug)]
@@ -30,14 +32,16 @@ pub struct Engine {
     /// Without it, the main bag is scanned.
     bag: Option<TunedBag>,
     main_rows: Box<[CardId]>,
-    timers: Box<[Timer]>,
+    faces: Box<[Face]>,
+    /// For each card, no and then yes.
+    moves: Box<[[Move; 2]]>,
     limits: Limits,
     start_values: Box<[i32]>,
     /// All ones for a slot that outlives the reign.
     kept_bits: Box<[i32]>,
     /// For each slot, what a change to it stirs.
-    stirs: Box<[u8]>,
-    /// For each sub-bag, its card if it has only one and nothing can keep that out.
+    stirs: Box<[Stirs]>,
+    /// For each sub-bag, its card if it has only one, and at most a soft lock can keep that out.
     sure_cards: Box<[Option<u32>]>,
     /// The slots that the rest of a reign can depend on.
     telling_slots: Box<[Slot]>,
@@ -48,7 +52,9 @@ impl Engine {
     pub fn new(deck: Deck) -> Self {
         let mut engine = Self::with_plain_scan(deck);
         let bag = TunedBag::new(&engine.deck, &engine.main_rows, &engine.start().values);
-        bag.gated_slots().for_each(|slot| engine.stirs[slot] |= state::GATES);
+        bag.watched(&engine.deck).into_iter().for_each(|(slot, bits)| engine.stirs[slot] |= bits);
+        bag.spendable(&engine.deck).into_iter().for_each(|(card, place)| engine.faces[card].spends = place);
+        engine.moves = shortcuts::moves(&engine.deck, &engine.stirs);
         engine.bag = Some(bag);
         engine
     }
@@ -60,7 +66,8 @@ impl Engine {
         Self {
             bag: None,
             main_rows: (0..deck.cards.len()).filter(|&card| deck.cards[card].is_for_main_bag()).collect(),
-            timers: deck.cards.iter().map(|card| card.lock.into()).collect(),
+            faces: deck.cards.iter().map(Face::of).collect(),
+            moves: shortcuts::moves(&deck, &stirs),
             limits: Limits::new(&deck),
             start_values: deck.variables.iter().map(|variable| variable.start).collect(),
             kept_bits: deck.variables.iter().map(|variable| -i32::from(variable.outlives_reign)).collect(),
@@ -83,7 +90,7 @@ impl Engine {
 fn sure_card(deck: &Deck, sub_bag: &SubBag) -> Option<u32> {
     let &[id] = &*sub_bag.cards else { return None };
     let card = &deck.cards[id];
-    let is_sure = *card.condition.expr() == Expr::TRUE && card.lock == Lock::Turns(0) && card.weight.in_sub_bag() > 0.0;
+    let is_sure = *card.condition.expr() == Expr::TRUE && card.lock.is_soft() && card.weight.in_sub_bag() > 0.0;
     is_sure.then_some(id as u32)
 }
 

@@ -1,6 +1,5 @@
 //! A state as a few bytes. States that can't be told apart within this reign get the same ones.
 
-use super::state::{EFFECTS, GATES};
 use super::{Engine, State};
 use crate::deck::{Lock, YEAR};
 
@@ -33,12 +32,12 @@ impl Engine {
     pub fn pack(&self, state: &State, bytes: &mut Vec<u8>) {
         bytes.clear();
         self.telling_slots.iter().for_each(|&slot| put(bytes, state.values[slot]));
-        self.lockable_cards().for_each(|card| put(bytes, state.locks.ticks_left(card, self.timers[card]) as i32));
+        self.lockable_cards().for_each(|card| put(bytes, state.locks.ticks_left(card, self.faces[card].timer) as i32));
         state.effect_turns.iter().for_each(|&turns| put(bytes, turns as i32));
         put(bytes, state.last_voice as i32);
-        put(bytes, state.pre_bag.next.len() as i32);
-        state.pre_bag.next.iter().for_each(|&target| put(bytes, target as i32));
-        for &(target, due) in &state.pre_bag.later {
+        put(bytes, state.pre_bag.next().count() as i32);
+        state.pre_bag.next().rev().for_each(|target| put(bytes, target as i32));
+        for &(target, due) in state.pre_bag.later() {
             put(bytes, target as i32);
             put(bytes, (due - state.values[YEAR]).max(0));
         }
@@ -47,18 +46,17 @@ impl Engine {
     pub fn unpack(&self, mut bytes: &[u8], state: &mut State) {
         let bytes = &mut bytes;
         self.telling_slots.iter().for_each(|&slot| state.values[slot] = take(bytes));
-        self.lockable_cards().for_each(|card| state.locks.lock_for(card, self.timers[card], take(bytes) as u32));
+        self.lockable_cards().for_each(|card| state.locks.lock_for(card, self.faces[card].timer, take(bytes) as u32));
         state.effect_turns.iter_mut().for_each(|turns| *turns = take(bytes) as u32);
         state.last_voice = take(bytes) as u32;
-        state.pre_bag.next.clear();
+        state.pre_bag.clear_but(|_| false);
         for _ in 0..take(bytes) {
-            state.pre_bag.next.push(take(bytes) as u32);
+            state.pre_bag.put_first(take(bytes) as u32);
         }
-        state.pre_bag.later.clear();
         while !bytes.is_empty() {
-            state.pre_bag.later.push((take(bytes) as u32, state.values[YEAR] + take(bytes)));
+            state.pre_bag.put_last(take(bytes) as u32, state.values[YEAR] + take(bytes));
         }
-        state.stirred = GATES | EFFECTS;
+        state.forget();
         self.update_overall(state);
     }
 }

@@ -2,46 +2,92 @@
 
 use crate::deck::{Custom, SubBagId};
 
-/// One list, kept in two parts: one-arrow follow-ups always stand before delayed ones.
-#[derive(Clone, Debug, Default)]
+pub const NO_TARGET: SubBagId = SubBagId::MAX;
+
+/// One list, kept in parts: one-arrow follow-ups always stand before delayed ones, and nearly always alone.
+#[derive(Clone, Debug, PartialEq)]
 pub struct PreBag {
-    /// The front of the list is the last item.
-    pub next: Vec<SubBagId>,
+    /// The first one-arrow follow-up.
+    pub(super) front: SubBagId,
+    /// The other one-arrow follow-ups, last first.
+    behind: Vec<SubBagId>,
     /// Each with the year in which it is due.
-    pub later: Vec<(SubBagId, i32)>,
+    later: Vec<(SubBagId, i32)>,
+    /// The earliest of those years.
+    first_due: i32,
 }
 
 impl PreBag {
+    pub fn new() -> Self {
+        Self { front: NO_TARGET, behind: Vec::new(), later: Vec::new(), first_due: i32::MAX }
+    }
+
     pub fn copy_from(&mut self, other: &Self) {
-        self.next.clone_from(&other.next);
+        (self.front, self.first_due) = (other.front, other.first_due);
+        self.behind.clone_from(&other.behind);
         self.later.clone_from(&other.later);
     }
 
-    #[inline]
+    /// The one-arrow follow-ups, first first.
+    pub fn next(&self) -> impl DoubleEndedIterator<Item = SubBagId> {
+        [self.front].into_iter().filter(|&front| front != NO_TARGET).chain(self.behind.iter().rev().copied())
+    }
+
+    pub fn later(&self) -> &[(SubBagId, i32)] {
+        &self.later
+    }
+
     pub fn queue(&mut self, custom: &Custom, year: i32) {
-        for &target in custom.next.iter().rev() {
-            self.put_first(target);
+        custom.next.iter().rev().for_each(|&target| self.put_first(target));
+        custom.later.iter().for_each(|&(target, arrows)| self.put_last(target, year + arrows as i32));
+    }
+
+    pub fn put_first(&mut self, target: SubBagId) {
+        self.behind.retain(|&waiting| waiting != target);
+        self.keep_later(|waiting| waiting != target);
+        let first = std::mem::replace(&mut self.front, target);
+        if first != NO_TARGET && first != target {
+            self.behind.push(first);
         }
-        for &(target, arrows) in &custom.later {
-            if !self.next.contains(&target) && self.later.iter().all(|&(waiting, _)| waiting != target) {
-                self.later.push((target, year + arrows as i32));
-            }
+    }
+
+    pub fn put_last(&mut self, target: SubBagId, due: i32) {
+        if self.next().chain(self.later.iter().map(|&(waiting, _)| waiting)).all(|waiting| waiting != target) {
+            self.later.push((target, due));
+            self.first_due = self.first_due.min(due);
         }
     }
 
     #[inline]
-    fn put_first(&mut self, target: SubBagId) {
-        self.next.retain(|&waiting| waiting != target);
-        self.later.retain(|&(waiting, _)| waiting != target);
-        self.next.push(target);
+    fn keep_later(&mut self, is_kept: impl Fn(SubBagId) -> bool) {
+        if !self.later.is_empty() {
+            self.later.retain(|&(target, _)| is_kept(target));
+            self.first_due = self.later.iter().map(|&(_, due)| due).min().unwrap_or(i32::MAX);
+        }
     }
 
-    /// Takes out the first follow-up that is due.
+    /// Drops everything but the delayed follow-ups that are kept.
     #[inline]
-    pub fn take_due(&mut self, year: i32, delayed_must_wait: impl FnOnce() -> bool) -> Option<SubBagId> {
-        self.next.pop().or_else(|| {
-            let place = self.later.iter().position(|&(_, due)| due <= year)?;
-            (!delayed_must_wait()).then(|| self.later.remove(place).0)
-        })
+    pub fn clear_but(&mut self, is_kept: impl Fn(SubBagId) -> bool) {
+        self.front = NO_TARGET;
+        self.behind.clear();
+        self.keep_later(is_kept);
+    }
+
+    #[inline(always)]
+    pub fn take_next(&mut self) -> SubBagId {
+        std::mem::replace(&mut self.front, self.behind.pop().unwrap_or(NO_TARGET))
+    }
+
+    #[inline(always)]
+    pub fn has_delayed_due(&self, year: i32) -> bool {
+        self.first_due <= year
+    }
+
+    /// Takes out the first delayed follow-up that is due.
+    pub fn take_delayed(&mut self, year: i32) -> Option<SubBagId> {
+        let &(target, _) = self.later.iter().find(|&&(_, due)| due <= year)?;
+        self.keep_later(|waiting| waiting != target);
+        Some(target)
     }
 }

@@ -14,26 +14,31 @@ pub struct State {
     pub(super) effect_turns: Box<[u32]>,
     /// The voice that the main bag skips.
     pub(super) last_voice: u32,
-    /// Which of [`GATES`] and [`EFFECTS`] need a look. Only saves work: setting a bit is always safe.
-    pub(super) stirred: u8,
-    /// The tuned bag's gates on variables, as of the last look.
-    pub(super) open_gates: u64,
+    /// What needs a look. This and the next two only save work, and [`forget`](Self::forget) is always safe.
+    pub(super) stirred: Stirs,
+    /// What the tuned bag found when it last looked at the variables.
+    pub(super) open: u64,
+    /// Cards of the sieve that are known to be locked.
+    pub(super) spent: u64,
 }
 
-pub(super) const GATES: u8 = 1;
-pub(super) const EFFECTS: u8 = 2;
+/// One bit says that an effect may be active, and the others belong to the tuned bag.
+pub(super) type Stirs = u64;
+pub(super) const EFFECTS: Stirs = 1 << 63;
+pub(super) const BAG: Stirs = !EFFECTS;
 pub(super) const NOBODY: u32 = u32::MAX;
 
 impl State {
     pub(super) fn new(deck: &Deck) -> Self {
         Self {
             values: deck.variables.iter().map(|variable| variable.start).collect(),
-            pre_bag: PreBag::default(),
+            pre_bag: PreBag::new(),
             locks: Locks::new(deck.cards.len()),
             effect_turns: vec![0; deck.effects.len()].into(),
             last_voice: NOBODY,
-            stirred: GATES | EFFECTS,
-            open_gates: 0,
+            stirred: BAG | EFFECTS,
+            open: 0,
+            spent: 0,
         }
     }
 
@@ -43,7 +48,14 @@ impl State {
         self.pre_bag.copy_from(&other.pre_bag);
         self.locks.copy_from(&other.locks);
         self.effect_turns.copy_from_slice(&other.effect_turns);
-        (self.last_voice, self.stirred, self.open_gates) = (other.last_voice, other.stirred, other.open_gates);
+        (self.last_voice, self.stirred, self.open, self.spent) =
+            (other.last_voice, other.stirred, other.open, other.spent);
+    }
+
+    /// Drops what was remembered to save work.
+    #[inline]
+    pub(super) fn forget(&mut self) {
+        (self.stirred, self.spent) = (BAG | EFFECTS, 0);
     }
 
     /// Cards answered so far in this reign.

@@ -1,8 +1,9 @@
 //! A turn, in the numbered steps of `docs/deck.md`, and the passage from one reign to the next.
 
-use super::state::{EFFECTS, GATES, NOBODY};
+use super::pre_bag::NO_TARGET;
+use super::state::{EFFECTS, NOBODY};
 use super::{Chance, Engine, Source, State};
-use crate::deck::{AGE, Action, Card, CardId, DYNASTY, EndingId, Role, SubBagId, YEAR};
+use crate::deck::{AGE, Action, CardId, DYNASTY, EndingId, Role, SubBagId, YEAR};
 
 /// This many automatic cards in a row stall the reign.
 const MOST_AUTOMATIC: u32 = 100;
@@ -41,14 +42,13 @@ impl Engine {
             let Some((id, source)) = drawn else { return Dealt::Ended(self.deck.stalled()) };
 
             // 4. Show the card.
-            let card = self.show(state, id, source, observer);
-            match card.role {
+            match self.show(state, id, source, observer) {
                 Role::Question => {
-                    state.last_voice = if card.voice == Card::ANYONE { NOBODY } else { card.voice };
+                    state.last_voice = self.faces[id].silences;
                     return Dealt::Card(id);
                 }
                 Role::Ending(ending) => return Dealt::Ended(ending),
-                Role::Automatic => self.carry_out_automatic(state, card, chance),
+                Role::Automatic => self.carry_out_automatic(state, id, chance),
             }
             automatic += 1;
             if automatic == MOST_AUTOMATIC {
@@ -71,7 +71,7 @@ impl Engine {
         observer: &mut impl Observer,
     ) -> Option<EndingId> {
         // 5. The answer, and the automatic cards that it leads to.
-        self.carry_out_answer(state, self.deck.cards[card].answer(yes), chance);
+        self.carry_out_answer(state, card, yes, chance);
         let stalled = self.has_automatic_follow_ups && self.settle_automatic(state, chance, observer);
 
         // 6. Count the turn, and apply the effects.
@@ -97,8 +97,14 @@ impl Engine {
         observer: &mut impl Observer,
     ) -> Option<(CardId, Source)> {
         loop {
-            let meters = *state.meters();
-            let target = state.pre_bag.take_due(state.values[YEAR], || self.limits.any_is_lethal(&meters))?;
+            let year = state.values[YEAR];
+            let target = if state.pre_bag.front != NO_TARGET {
+                state.pre_bag.take_next()
+            } else if state.pre_bag.has_delayed_due(year) && !self.limits.any_is_lethal(state.meters()) {
+                state.pre_bag.take_delayed(year)?
+            } else {
+                return None;
+            };
             match self.draw_follow_up(state, target, chance) {
                 None => observer.lapsed(target),
                 drawn => return drawn,
@@ -111,36 +117,44 @@ impl Engine {
         let mut may_unlock = self.deck.unlocks_empty_bag;
         loop {
             match chance.draw_from_main_bag(self, state) {
-                None if std::mem::take(&mut may_unlock) => state.locks.lift_soft(),
+                None if std::mem::take(&mut may_unlock) => {
+                    state.locks.lift_soft();
+                    state.spent = 0;
+                }
                 drawn => return Some((drawn?, Source::MainBag)),
             }
         }
     }
 
     #[inline(always)]
-    fn show(&self, state: &mut State, id: CardId, source: Source, observer: &mut impl Observer) -> &Card {
-        let card = &self.deck.cards[id];
+    fn show(&self, state: &mut State, id: CardId, source: Source, observer: &mut impl Observer) -> Role {
+        let face = &self.faces[id];
         observer.drawn(state, id, source);
-        state.locks.lock(id, self.timers[id]);
-        self.carry_out(state, &card.on_load);
-        card
+        state.locks.lock(id, face.timer);
+        state.spent |= 1 << (face.spends % 64);
+        if face.is_usual {
+            return Role::Question;
+        }
+        self.carry_out(state, &self.deck.cards[id].on_load);
+        self.deck.cards[id].role
     }
 
     #[inline(never)]
-    fn carry_out_automatic(&self, state: &mut State, card: &Card, chance: &mut impl Chance) {
-        self.carry_out_answer(state, card.answer(true), chance);
+    fn carry_out_automatic(&self, state: &mut State, card: CardId, chance: &mut impl Chance) {
+        self.carry_out_answer(state, card, true, chance);
     }
 
     /// Plays the automatic follow-ups at the front of the pre-bag. Returns whether they stalled the reign.
     fn settle_automatic(&self, state: &mut State, chance: &mut impl Chance, observer: &mut impl Observer) -> bool {
         let mut automatic = 0;
-        while let Some(target) = state.pre_bag.next.pop_if(|first| self.deck.sub_bags[*first as usize].is_automatic) {
+        while self.deck.sub_bags.get(state.pre_bag.front as usize).is_some_and(|first| first.is_automatic) {
+            let target = state.pre_bag.take_next();
             let Some((id, source)) = self.draw_follow_up(state, target, chance) else {
                 observer.lapsed(target);
                 continue;
             };
-            let card = self.show(state, id, source, observer);
-            self.carry_out_automatic(state, card, chance);
+            self.show(state, id, source, observer);
+            self.carry_out_automatic(state, id, chance);
             automatic += 1;
             if automatic == MOST_AUTOMATIC {
                 return true;
@@ -152,8 +166,10 @@ impl Engine {
     /// The first `[[ending]]` that holds, or else the first meter at a lethal limit.
     #[inline(always)]
     fn ending_now(&self, state: &State) -> Option<EndingId> {
-        if let Some(&(_, ending)) = self.deck.ending_rules.iter().find(|(when, _)| when.holds(&state.values)) {
-            return Some(ending);
+        for (when, ending) in &self.deck.ending_rules {
+            if when.holds(&state.values) {
+                return Some(*ending);
+            }
         }
         if self.deck.meter_endings.is_empty() || !self.limits.any_is_lethal(state.meters()) {
             return None;
@@ -167,7 +183,7 @@ impl Engine {
     pub fn begin_dynasty(&self, state: &mut State) {
         state.values.copy_from_slice(&self.start_values);
         state.locks.begin_dynasty();
-        state.pre_bag.later.clear();
+        state.pre_bag.clear_but(|_| false);
         state.effect_turns.fill(0);
         self.begin_reign(state);
     }
@@ -179,7 +195,7 @@ impl Engine {
         state.values[DYNASTY] += 1;
         self.deck.succession.iter().for_each(|&action| self.act(state, action));
         state.locks.begin_reign();
-        state.pre_bag.later.retain(|&(target, _)| self.deck.sub_bags[target as usize].outlives_reign);
+        state.pre_bag.clear_but(|target| self.deck.sub_bags[target as usize].outlives_reign);
         for (turns, effect) in state.effect_turns.iter_mut().zip(&self.deck.effects) {
             *turns *= u32::from(effect.outlives_reign);
         }
@@ -187,9 +203,8 @@ impl Engine {
     }
 
     fn begin_reign(&self, state: &mut State) {
-        state.pre_bag.next.clear();
         state.last_voice = NOBODY;
-        state.stirred = GATES | EFFECTS;
+        state.forget();
         self.update_overall(state);
     }
 }

@@ -136,11 +136,11 @@ fn describe(engine: &Engine, state: &State, packed: Option<&mut Vec<u8>>, featur
         add(5, slot as u64, (value.clamp(-4, 12) + 4) as u64);
         story = mix(story ^ (slot as u64) << 32 ^ u64::from(value as u32));
     }
-    if let Some(&target) = state.pre_bag.next.last() {
+    if let Some(target) = state.pre_bag.next().next() {
         add(6, target.into(), 0);
         story = mix(story ^ u64::from(target) << 8);
     }
-    for &(target, due) in &state.pre_bag.later {
+    for &(target, due) in state.pre_bag.later() {
         add(7, target.into(), (due - state.values[YEAR]).clamp(0, 3) as u64);
     }
 

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 
 /// Enough blocks to know a standard error to about 4%.
 const WANTED_BLOCKS: u64 = 256;
+/// A block counts reigns in 16 bits.
 const MOST_REIGNS_IN_BLOCK: u64 = 16_384;
 /// Blocks that each thread plays between two folds. It bounds the memory.
 const BLOCKS_IN_WAVE: usize = 8;

@@ -5,24 +5,24 @@ use crate::deck::{CardId, Deck, EndingId};
 use crate::engine::{Observer, Source, State};
 use crate::error::Result;
 
-/// One card's counts, in one cache line.
+/// One card's counts, in half a cache line. A block has fewer than 2³² turns.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(align(64))]
+#[repr(align(32))]
 pub struct CardCounts {
     pub draws: u64,
-    pub yes: u64,
-    /// Reigns that showed the card.
-    pub reigns: u64,
-    /// The ages at which those reigns first showed it, summed.
-    pub first_ages: u64,
+    pub yes: u32,
+    /// The ages at which reigns first showed it, summed.
+    pub first_ages: u32,
     /// The turns between showings within a reign, summed.
-    pub gaps: u64,
-    /// Reigns in which it was the last card answered.
-    pub last: u64,
-    /// Deaths after which it was the last card answered.
-    pub kills: u64,
-    latest_reign: u32,
+    pub gaps: u32,
     latest_age: u32,
+    latest_reign: u16,
+    /// Reigns that showed the card.
+    pub reigns: u16,
+    /// Reigns in which it was the last card answered.
+    pub last: u16,
+    /// Deaths after which it was the last card answered.
+    pub kills: u16,
 }
 
 /// Consecutive reigns, a column for each fact.
@@ -51,7 +51,7 @@ pub struct Counter {
     pub rows: Option<Rows>,
     first_reign: u64,
     /// The reign at hand within the block, from 1.
-    reign: u32,
+    reign: u16,
     last_card: Option<u32>,
     stalled: EndingId,
 }
@@ -81,11 +81,11 @@ impl Observer for Counter {
     #[inline(always)]
     fn drawn(&mut self, state: &State, card: CardId, _: Source) {
         let (counts, age) = (&mut self.cards[card], state.age());
-        let is_first = u64::from(counts.latest_reign != self.reign);
+        let is_first = counts.latest_reign != self.reign;
         counts.draws += 1;
-        counts.reigns += is_first;
-        counts.first_ages += is_first * u64::from(age);
-        counts.gaps += (1 - is_first) * u64::from(age.wrapping_sub(counts.latest_age));
+        counts.reigns += u16::from(is_first);
+        counts.first_ages += u32::from(is_first) * age;
+        counts.gaps += u32::from(!is_first) * age.wrapping_sub(counts.latest_age);
         (counts.latest_reign, counts.latest_age) = (self.reign, age);
     }
 }
@@ -93,7 +93,7 @@ impl Observer for Counter {
 impl Recorder for Counter {
     #[inline(always)]
     fn answered(&mut self, _: &State, card: CardId, yes: bool) {
-        self.cards[card].yes += u64::from(yes);
+        self.cards[card].yes += u32::from(yes);
         self.last_card = Some(card as u32);
     }
 
@@ -108,7 +108,7 @@ impl Recorder for Counter {
         let last_card = self.last_card.take();
         if let Some(card) = last_card {
             self.cards[card as usize].last += 1;
-            self.cards[card as usize].kills += u64::from(ending < self.stalled);
+            self.cards[card as usize].kills += u16::from(ending < self.stalled);
         }
         if let Some(rows) = &mut self.rows {
             rows.lengths.push(state.age());

@@ -111,12 +111,12 @@ impl Tally {
             ratio.add(cards.iter().map(|&card| counter.cards[card].draws as i64).sum(), draws);
         }
         for (tally, counts) in self.cards.iter_mut().zip(&counter.cards).filter(|(_, counts)| counts.draws > 0) {
-            tally.yes.add(counts.yes as i64, counts.draws as i64);
-            tally.reach.add(counts.reigns as i64, reigns);
-            tally.first_age.add(counts.first_ages as i64, counts.reigns as i64);
-            tally.gap.add(counts.gaps as i64, (counts.draws - counts.reigns) as i64);
-            tally.kills.add(counts.kills as i64, counts.draws as i64);
-            tally.last += counts.last;
+            tally.yes.add(counts.yes.into(), counts.draws as i64);
+            tally.reach.add(counts.reigns.into(), reigns);
+            tally.first_age.add(counts.first_ages.into(), counts.reigns.into());
+            tally.gap.add(counts.gaps.into(), counts.draws as i64 - i64::from(counts.reigns));
+            tally.kills.add(counts.kills.into(), counts.draws as i64);
+            tally.last += u64::from(counts.last);
         }
     }
 

@@ -1,47 +1,25 @@
-//! The tuned main bag: the same draw as the plain scan, without visiting every card.
-//!
-//! Cards are proposed by weight, and the first that is really in the bag is drawn. Turning a proposal away changes no
-//! card's odds against another, and neither does giving up and sifting the open pools, so the draw is exact.
+//! The tuned main bag: the same chances as the plain scan, in one of two shapes.
 
 mod alias;
 mod gates;
 mod guard;
 mod layout;
+mod pools;
+mod screen;
+mod sieve;
 #[cfg(test)]
 mod tests;
 
-use alias::AliasTable;
-use gates::Gates;
-use guard::Guard;
-use layout::MOST_POOLS;
+use pools::Pools;
+use sieve::Sieve;
 
-use super::chance::fraction;
-use super::draw::draw_from;
-use super::state::GATES;
-use super::{Chance, Dice, State};
+use super::{Dice, State};
 use crate::deck::{CardId, Deck, Slot};
 
-/// Proposals that are tested at once. One of them nearly always passes, so the branch after them is predictable.
-const AT_ONCE: usize = 4;
-const MAX_CARDS_BIT: u64 = 1 << MOST_POOLS;
-
 #[derive(Clone, Debug)]
-struct Pool {
-    table: AliasTable,
-    weight: f64,
-    cards: Box<[(CardId, f64)]>,
-}
-
-#[derive(Clone, Debug)]
-pub struct TunedBag {
-    guards: Box<[Guard]>,
-    gates: Gates,
-    pools: Box<[Pool]>,
-    /// A bit for each pool of one card.
-    lone_pools: u64,
-    max_cards: Box<[CardId]>,
-    /// Rounds of proposals that cost about as much as sifting the whole bag.
-    patience: usize,
+pub enum TunedBag {
+    Pools(Pools),
+    Sieve(Sieve),
 }
 
 /// The positions of a word's ones, lowest first.
@@ -54,144 +32,47 @@ fn ones(mut word: u64) -> impl Iterator<Item = usize> + Clone {
 }
 
 impl TunedBag {
+    /// `start` holds the values with which a dynasty begins.
     pub fn new(deck: &Deck, rows: &[CardId], start: &[i32]) -> Self {
-        let weighed = rows.iter().map(|&card| (card, deck.cards[card].weight.in_main_bag()));
-        let (max_cards, others): (Vec<_>, Vec<_>) = weighed.partition(|(_, weight)| weight.is_infinite());
-        let plans = layout::plan(deck, &others, start);
-
-        let mut gates = Gates::default();
-        let mut lone_pools = 0;
-        for (index, plan) in plans.iter().enumerate() {
-            plan.gates.iter().for_each(|&gate| gates.add(gate, 1 << index, start));
-            lone_pools |= u64::from(plan.cards.len() == 1) << index;
-        }
-        max_cards.iter().for_each(|&(card, _)| gates.add(layout::gate_of(deck, card, start), MAX_CARDS_BIT, start));
-        let pools = plans.into_iter().map(|plan| Pool {
-            table: AliasTable::new(&plan.cards),
-            weight: plan.weight(),
-            cards: plan.cards.into(),
-        });
-        Self {
-            guards: deck.cards.iter().map(Guard::new).collect(),
-            gates,
-            pools: pools.collect(),
-            lone_pools,
-            max_cards: max_cards.into_iter().map(|(card, _)| card).collect(),
-            patience: others.len().div_ceil(4 * AT_ONCE),
+        let at_start = rows.iter().filter(|&&card| deck.cards[card].main_condition.holds(start)).count();
+        if rows.len() <= sieve::MOST_CARDS && at_start <= 2.max(rows.len() / 3) {
+            Self::Sieve(Sieve::new(deck, rows))
+        } else {
+            Self::Pools(Pools::new(deck, rows, start))
         }
     }
 
-    /// The variables whose change calls for a [`refresh`](Self::refresh).
-    pub fn gated_slots(&self) -> impl Iterator<Item = Slot> {
-        self.gates.variables()
+    /// Each variable that the bag remembers something about, with what a change to it stirs.
+    pub fn watched(&self, deck: &Deck) -> Vec<(Slot, u64)> {
+        match self {
+            Self::Pools(pools) => pools.watched(),
+            Self::Sieve(sieve) => sieve.watched(deck),
+        }
     }
 
+    /// Each card that the bag can pass over once it is shown, with its bit in the state's `spent`.
+    pub fn spendable(&self, deck: &Deck) -> Vec<(CardId, u8)> {
+        match self {
+            Self::Pools(_) => Vec::new(),
+            Self::Sieve(sieve) => sieve.spendable(deck).collect(),
+        }
+    }
+
+    /// Brings what the state remembers for the bag up to date.
     #[inline(always)]
     pub fn refresh(&self, state: &mut State) {
-        if state.stirred & GATES != 0 {
-            state.stirred &= !GATES;
-            state.open_gates = self.gates.opened_by_variables(&state.values);
+        match self {
+            Self::Pools(pools) => pools.refresh(state),
+            Self::Sieve(sieve) => sieve.refresh(state),
         }
     }
 
     /// Draws a card, in a state that has been refreshed.
     #[inline(always)]
     pub fn draw(&self, deck: &Deck, state: &State, dice: &mut Dice) -> Option<CardId> {
-        let open = match self.on_offer(deck, state) {
-            Offer::MaxCard(card) => return Some(card),
-            Offer::Pools(open) => open,
-        };
-        let proposed = if open.is_power_of_two() {
-            let table = &self.pools[open.trailing_zeros() as usize].table;
-            self.first_accepted(deck, state, || table.propose(dice.word()))
-        } else if open != 0 {
-            self.propose_from_several(open, deck, state, dice)
-        } else {
-            None
-        };
-        proposed.or_else(|| self.sift(open, deck, state, dice))
-    }
-
-    #[inline(always)]
-    fn on_offer(&self, deck: &Deck, state: &State) -> Offer {
-        let mut open = state.open_gates | self.gates.opened_by_meters_and_clocks(&state.values);
-        if open & (MAX_CARDS_BIT | self.lone_pools) != 0 {
-            if open & MAX_CARDS_BIT != 0
-                && let Some(&card) = self.max_cards.iter().find(|&&card| self.holds(deck, state, card))
-            {
-                return Offer::MaxCard(card);
-            }
-            for pool in ones(open & self.lone_pools) {
-                open ^= u64::from(!self.holds(deck, state, self.pools[pool].cards[0].0)) << pool;
-            }
+        match self {
+            Self::Pools(pools) => pools.draw(deck, state, dice),
+            Self::Sieve(sieve) => sieve.draw(deck, state, dice),
         }
-        Offer::Pools(open & !MAX_CARDS_BIT)
     }
-
-    #[inline]
-    fn holds(&self, deck: &Deck, state: &State, card: CardId) -> bool {
-        let guard = &self.guards[card];
-        guard.lets_through(card, state) && guard.confirms(&deck.cards[card], state)
-    }
-
-    #[inline(always)]
-    fn first_accepted(&self, deck: &Deck, state: &State, mut propose: impl FnMut() -> CardId) -> Option<CardId> {
-        for _ in 0..self.patience {
-            let (mut cards, mut passed) = ([0; AT_ONCE], 0);
-            for (place, card) in cards.iter_mut().enumerate() {
-                *card = propose();
-                passed |= u64::from(self.guards[*card].lets_through(*card, state)) << place;
-            }
-            for card in ones(passed).map(|place| cards[place % AT_ONCE]) {
-                if self.guards[card].confirms(&deck.cards[card], state) {
-                    return Some(card);
-                }
-            }
-        }
-        None
-    }
-
-    #[inline(never)]
-    fn propose_from_several(&self, open: u64, deck: &Deck, state: &State, dice: &mut Dice) -> Option<CardId> {
-        let total: f64 = ones(open).map(|pool| self.pools[pool].weight).sum();
-        self.first_accepted(deck, state, || {
-            let point = fraction(dice.word()) * total;
-            let (mut chosen, mut below) = (0, 0.0);
-            for pool in ones(open) {
-                chosen = std::hint::select_unpredictable(point >= below, pool, chosen);
-                below += self.pools[pool].weight;
-            }
-            self.pools[chosen].table.propose(dice.word())
-        })
-    }
-
-    /// Tests every card of the open pools, 64 at a time. Each batch takes over the draw by its share of the weight so far.
-    #[inline(never)]
-    fn sift(&self, open: u64, deck: &Deck, state: &State, dice: &mut Dice) -> Option<CardId> {
-        let (mut drawn, mut total) = (None, 0.0);
-        for batch in ones(open).flat_map(|pool| self.pools[pool].cards.chunks(64)) {
-            let mut passed = 0;
-            for (place, &(card, _)) in batch.iter().enumerate() {
-                passed |= u64::from(self.guards[card].lets_through(card, state)) << place;
-            }
-            let mut weight = 0.0;
-            for place in ones(passed) {
-                let (card, own_weight) = batch[place];
-                match self.guards[card].confirms(&deck.cards[card], state) {
-                    true => weight += own_weight,
-                    false => passed ^= 1 << place,
-                }
-            }
-            total += weight;
-            if passed != 0 && (drawn.is_none() || dice.pick([(1, weight), (0, total)].into_iter(), total) == 1) {
-                drawn = draw_from(ones(passed).map(|place| batch[place]), dice);
-            }
-        }
-        drawn
-    }
-}
-
-enum Offer {
-    MaxCard(CardId),
-    Pools(u64),
 }

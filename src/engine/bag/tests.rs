@@ -28,21 +28,18 @@ fn states(engine: &Engine, seed: u64, count: usize) -> Vec<State> {
     (0..count).map(|_| next()).collect()
 }
 
-/// Each card's chance, worked out from the bag's gates, alias tables and guards.
+/// Each card's chance, worked out from the bag's own tables.
 fn chances_from_tables(engine: &Engine, state: &State) -> BTreeMap<CardId, f64> {
-    let bag = engine.bag.as_ref().unwrap();
-    let open = match bag.on_offer(&engine.deck, state) {
-        Offer::MaxCard(card) => return [(card, 1.0)].into(),
-        Offer::Pools(open) => open,
+    let pieces = match engine.bag.as_ref().unwrap() {
+        TunedBag::Pools(pools) => pools.pieces(&engine.deck, state),
+        TunedBag::Sieve(sieve) => sieve.contents(&engine.deck, state).collect(),
     };
-    let mut chances = BTreeMap::new();
-    for pool in ones(open).map(|pool| &bag.pools[pool]) {
-        for (card, chance) in pool.table.chances().filter(|&(card, _)| bag.holds(&engine.deck, state, card)) {
-            *chances.entry(card).or_default() += chance * pool.weight;
-        }
+    if let Some(&(first, _)) = pieces.iter().find(|(_, weight)| weight.is_infinite()) {
+        return [(first, 1.0)].into();
     }
-    let total: f64 = chances.values().sum();
-    chances.into_iter().map(|(card, weight)| (card, weight / total)).collect()
+    let (mut chances, total) = (BTreeMap::new(), pieces.iter().map(|(_, weight)| weight).sum::<f64>());
+    pieces.into_iter().for_each(|(card, weight)| *chances.entry(card).or_default() += weight / total);
+    chances
 }
 
 fn assert_tables_match_scan(engine: &Engine, state: &State) {
@@ -70,7 +67,7 @@ fn assert_samples_match_scan(engine: &Engine, state: &State, mut draw: impl FnMu
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(seeded(120))]
 
     #[test]
     fn the_tables_give_each_card_its_true_chance(scenario in random_scenario(), seed: u64) {
@@ -83,8 +80,8 @@ proptest! {
         let bag = engine.bag.as_ref().unwrap();
         for state in states(engine, seed, 40).iter().step_by(13) {
             assert_samples_match_scan(engine, state, || bag.draw(&engine.deck, state, &mut dice));
-            if let Offer::Pools(open) = bag.on_offer(&engine.deck, state) {
-                assert_samples_match_scan(engine, state, || bag.sift(open, &engine.deck, state, &mut dice));
+            if let TunedBag::Pools(pools) = bag && let pools::Offer::Open(open) = pools.on_offer(&engine.deck, state) {
+                assert_samples_match_scan(engine, state, || pools.sift(open, &engine.deck, state, &mut dice));
             }
         }
     }
@@ -102,4 +99,22 @@ fn more_giants_than_pools_are_still_drawn_fairly() {
     let rows = (0..300).map(|row| format!("gold>{},{},5,-5\n", row % 70, if row < 100 { 9000 + row } else { 1 }));
     let engine = scenario(&format!("conditions,weight,yes_gold,no_gold\n{}", rows.collect::<String>()), "").engine;
     states(&engine, 1, 50).iter().for_each(|state| assert_tables_match_scan(&engine, state));
+}
+
+#[test]
+fn the_sieve_follows_variables_locks_and_an_emptied_bag() {
+    let row = |row: usize| {
+        format!(
+            "{},{},{},5,-5,s{} and !s{row}\n",
+            if row == 0 { String::new() } else { format!("(s{row} or s{}) and gold>{row}", row / 2) },
+            ["reign", "once", "3", "del"][row % 4],
+            row + 1,
+            row + 1
+        )
+    };
+    let cards =
+        format!("conditions,lockturn,weight,yes_gold,no_gold,yes_custom\n{}", (0..20).map(row).collect::<String>());
+    let engine = scenario(&cards, "empty_bag = 'unlock'").engine;
+    assert!(matches!(engine.bag, Some(TunedBag::Sieve(_))));
+    states(&engine, 1, 3000).iter().for_each(|state| assert_tables_match_scan(&engine, state));
 }

@@ -130,7 +130,7 @@ impl Compiler<'_> {
             }
         }
         let mut succession = Vec::new();
-        for court in &self.settings.court {
+        if let Some(court) = &self.settings.court {
             for (key, characters, amount) in [("leaves", &court.leaves, 0), ("start", &court.start, 1)] {
                 for character in characters.iter().map(|character| as_name(character)) {
                     match self.names.variable(&format!("has_{character}")) {

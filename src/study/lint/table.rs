@@ -23,7 +23,9 @@ impl Linter<'_> {
         let deck = self.deck;
         let mut tested: Vec<Option<Place>> = vec![None; deck.variables.len()];
         let mut note = |slots: Vec<Slot>, place: &dyn Fn() -> Place| {
-            slots.into_iter().for_each(|slot| drop(tested[slot].get_or_insert_with(place)))
+            for slot in slots {
+                tested[slot].get_or_insert_with(place);
+            }
         };
         let sheet = &self.scenario.sheet;
         for (id, card) in deck.cards.iter().enumerate() {
