@@ -39,7 +39,7 @@ fn play_lines(mut game: Game) -> Result<()> {
     loop {
         say(&game.meters().map(|(meter, level)| format!("{} {level}", meter.name)).collect::<Vec<_>>().join(", "))?;
         if let Step::Ended(ending) = game.step() {
-            say(&format!("The reign ended as {ending}, after {}.\n", counted(game.age().into(), "turn")))?;
+            say(&format!("The reign ended as {ending}, after {}.", counted(game.age().into(), "turn")))?;
             game.next_reign();
             // A deck whose reigns ask nothing would otherwise never wait for a line.
             if matches!(game.step(), Step::Ended(_)) && lines.next().is_none() {

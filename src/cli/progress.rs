@@ -18,7 +18,7 @@ pub struct Progress {
 impl Progress {
     pub fn new() -> Self {
         let rate = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-            drop(out.write_str(&grouped(state.per_sec() as u64)))
+            out.write_str(&grouped(state.per_sec() as u64)).unwrap_or(())
         };
         let style = ProgressStyle::with_template("{msg:24} {bar:24} {percent:>3}%  {rate}/s, {eta} left")
             .expect("the template is valid");

@@ -52,7 +52,9 @@ pub fn run(args: &Args, session: &Session) -> Result<Status> {
     }
     job.finish(&tuning, &pages::tune::page(&tuning), Vec::new)?;
     if !tuning.met {
-        note(if args.write { "Your files were left as they are, since a target was not met." } else { "" });
+        if args.write {
+            note("Your files were left as they are, since a target was not met.");
+        }
         return Ok(Status::VerdictAgainst);
     }
     if args.write {

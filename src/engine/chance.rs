@@ -166,6 +166,6 @@ mod tests {
     fn samplers_keep_their_values() {
         let mut dice = Dice::new(Seed::new(1));
         let rolls: Vec<i32> = (0..6).map(|_| dice.between(-10, 30)).collect();
-        assert_eq!((dice.word(), rolls), (0, vec![]));
+        assert_eq!((dice.word(), rolls), (7_466_821_837_722_756_752, vec![16, 22, -1, 5, 23, 23]));
     }
 }

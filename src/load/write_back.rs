@@ -14,6 +14,9 @@ use crate::text::{fold, plain};
 /// Paths with their new bytes.
 pub type Files = Vec<(PathBuf, Vec<u8>)>;
 
+/// The new bytes of tables, by name.
+type Tables<'a> = IndexMap<&'a str, Vec<u8>>;
+
 impl SourceFile {
     /// The bytes that were loaded, or an error if the file has changed since.
     pub fn unchanged(&self) -> Result<Vec<u8>> {
@@ -29,12 +32,12 @@ impl SourceFile {
 }
 
 impl Scenario {
-    /// The new bytes of each table that changes, by name, and the settings with the weights that no table can take.
+    /// Each table that changes, and the settings with the weights that no table can take.
     fn rewritten(
         &self,
         weights: &[(CardId, f64)],
         edits_tables: bool,
-    ) -> Result<(IndexMap<&str, Vec<u8>>, Option<toml_edit::DocumentMut>)> {
+    ) -> Result<(Tables<'_>, Option<toml_edit::DocumentMut>)> {
         let table = &self.sheet.cards;
         let mut edits: IndexMap<&str, Vec<CellEdit<'_>>> = IndexMap::new();
         let mut settings = None;

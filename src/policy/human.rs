@@ -31,6 +31,29 @@ struct Lanes {
     max: [f32; LANES],
 }
 
+impl Lanes {
+    /// Adds each meter's squared distance from safety after the dots, each turned round if its 16 bits of the hunch are
+    /// not below `right_below`. It is kept out of line, where the compiler makes vector code of it.
+    #[inline(never)]
+    fn add_cost(
+        &self,
+        costs: &mut [f32; LANES],
+        levels: &[i32; LANES],
+        dots: &[f32; LANES],
+        hunch: u64,
+        right_below: i32,
+    ) {
+        let hunches = [0, 16, 32, 48].map(|shift| i32::from((hunch >> shift) as u16));
+        for lane in 0..LANES {
+            let step = f32::from_bits(dots[lane].to_bits() ^ ((right_below - 1 - hunches[lane]) & i32::MIN) as u32);
+            let after = (levels[lane] as f32 - self.safe[lane]) * self.scale[lane] + step;
+            let after = if after > self.min[lane] { after } else { self.min[lane] };
+            let after = if after < self.max[lane] { after } else { self.max[lane] };
+            costs[lane] += after * after;
+        }
+    }
+}
+
 /// What the player knows of one card.
 #[derive(Clone, Copy, Default)]
 struct Memory {
@@ -45,6 +68,8 @@ struct Memory {
 #[derive(Clone)]
 pub struct Human {
     traits: Traits,
+    /// The chance of guessing right, in 65,536ths.
+    right_below: i32,
     lanes: Vec<Lanes>,
     /// For each card and each four meters, the dots of no and of yes: their seeming size, with their true sign.
     dots: Arc<[[[f32; LANES]; 2]]>,
@@ -81,7 +106,14 @@ impl Human {
             (0..lanes.len()).map(move |vector| card.answers.each_ref().map(|answer| dots_of(answer, vector)))
         });
         let memories = vec![Memory::default(); deck.cards.len()];
-        Self { traits, dots: dots.collect(), lanes, memories, dynasty: 1 }
+        Self {
+            traits,
+            right_below: (traits.guess * 65_536.0).round() as i32,
+            dots: dots.collect(),
+            lanes,
+            memories,
+            dynasty: 1,
+        }
     }
 
     fn recall(&mut self, card: usize, coins: &mut Coins) -> Memory {
@@ -95,21 +127,14 @@ impl Human {
 impl Policy for Human {
     fn chance_of_yes(&mut self, seen: &Observation<'_>, coins: &mut Coins) -> f64 {
         let Memory { knows, hunches, .. } = self.recall(seen.card, coins);
-        let first = seen.card * self.lanes.len();
+        let right_below = knows.map(|knows| self.right_below | i32::from(knows) << 16);
         let levels = seen.state.meters().as_chunks::<LANES>().0;
+        let dots = &self.dots[seen.card * self.lanes.len()..];
         let mut costs = [[0.0; LANES]; 2];
-        for (vector, (lanes, levels)) in self.lanes.iter().zip(levels).enumerate() {
-            for (side, dots) in self.dots[first + vector].iter().enumerate() {
-                let right_below = if knows[side] { 1 << 16 } else { (self.traits.guess * 65_536.0) as u32 };
-                let hunch = mix(hunches.wrapping_add((2 * vector + side) as u64));
-                for lane in 0..LANES {
-                    let is_wrong = u32::from((hunch >> (16 * lane)) as u16) >= right_below;
-                    let step = f32::from_bits(dots[lane].to_bits() ^ u32::from(is_wrong) << 31);
-                    let after = (levels[lane] as f32 - lanes.safe[lane]) * lanes.scale[lane] + step;
-                    let after = if after < lanes.min[lane] { lanes.min[lane] } else { after };
-                    let after = if after > lanes.max[lane] { lanes.max[lane] } else { after };
-                    costs[side][lane] += after * after;
-                }
+        for (vector, ((lanes, levels), dots)) in (0..).zip(self.lanes.iter().zip(levels).zip(dots)) {
+            for side in 0..2 {
+                let hunch = mix(hunches.wrapping_add(2 * vector + side as u64));
+                lanes.add_cost(&mut costs[side], levels, &dots[side], hunch, right_below[side]);
             }
         }
         let [no, yes] = costs.map(|lanes| (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]));

@@ -1,5 +1,6 @@
 //! A player that a designer writes as a list of rules.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Observation, Policy, Spec, slipping};
@@ -38,6 +39,8 @@ pub struct Scripted {
     /// One for each policy that the rules name. Each hears every answer, so that one with a memory keeps it.
     advisers: Vec<Box<dyn Policy>>,
     adviser_of_rule: Arc<[usize]>,
+    /// The slots that the rules test. No others are filled in.
+    tested: Arc<[Slot]>,
     values: Vec<i32>,
 }
 
@@ -52,21 +55,30 @@ impl Scripted {
         });
         let adviser_of_rule = places.collect();
         let advisers = specs.into_iter().map(&mut build).collect::<Result<_, E>>()?;
-        Ok(Self { script: Arc::new(script.clone()), advisers, adviser_of_rule, values: Vec::new() })
+        let tested: BTreeSet<Slot> = script.rules.iter().flat_map(|rule| rule.when.expr().slots()).collect();
+        let values = vec![0; tested.last().map_or(0, |last| last + 1)];
+        Ok(Self {
+            script: Arc::new(script.clone()),
+            advisers,
+            adviser_of_rule,
+            tested: tested.into_iter().collect(),
+            values,
+        })
     }
 }
 
 impl Policy for Scripted {
     fn chance_of_yes(&mut self, seen: &Observation<'_>, coins: &mut Coins) -> f64 {
         let state_slots = seen.state.values.len();
-        self.values.clear();
-        self.values.extend_from_slice(&seen.state.values);
-        self.values.extend([0; 2 * MOST_METERS]);
-        self.values.extend(self.script.facts.iter().map(|fact| i32::from(fact[seen.card])));
-        for yes in [false, true] {
-            for change in seen.changes(yes) {
-                self.values[change_slot(state_slots, change.meter, yes)] = change.low.midpoint(change.high);
-            }
+        for &slot in &*self.tested {
+            self.values[slot] = match slot.checked_sub(state_slots) {
+                None => seen.state.values[slot],
+                Some(cell) if cell < 2 * MOST_METERS => {
+                    let change = seen.changes(cell % 2 == 1).iter().find(|change| change.meter == cell / 2);
+                    change.map_or(0, |change| change.low.midpoint(change.high))
+                }
+                Some(cell) => self.script.facts[cell - 2 * MOST_METERS][seen.card].into(),
+            };
         }
         let rule = self.script.rules.iter().position(|rule| rule.when.holds(&self.values));
         let adviser = self.adviser_of_rule[rule.expect("the last rule always holds")];

@@ -18,7 +18,7 @@ struct Html<'a> {
 impl Html<'_> {
     /// Splits text at its backticks, and says which pieces are code.
     fn pieces(&self, text: &str) -> Vec<(bool, String)> {
-        text.split('`').enumerate().map(|(index, piece)| (index % 2 == 1, crate::text::printable(piece))).collect()
+        text.split('`').enumerate().map(|(index, piece)| (index % 2 == 1, piece.to_owned())).collect()
     }
 }
 
@@ -31,6 +31,10 @@ pub fn files(page: &Page) -> Vec<(String, String)> {
     let mut files: Vec<_> =
         charts.map(|(chart, drawing)| (format!("plots/{}.svg", chart.name), drawing.clone())).collect();
     let html = Html { page, sections, cards: page.cards.as_ref().map(|json| json.replace('<', "\\u003c")) };
-    files.push(("report.html".into(), html.render().expect("writing to memory can't fail")));
+    let text = html.render().expect("writing to memory can't fail");
+    files.push((
+        "report.html".into(),
+        text.replace(|sign: char| sign.is_control() && !sign.is_ascii_whitespace(), "\u{fffd}"),
+    ));
     files
 }

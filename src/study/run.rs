@@ -62,7 +62,7 @@ pub fn run(lab: Lab<'_>, players: &[(String, Player)], plan: Plan, mut sink: Opt
             }
             let reigns = if let Size::Reigns(reigns) = plan.size { reigns } else { tally.reigns() };
             let probes =
-                plan.probes.map_or_else(|| affordable(lab, (name, player), (reigns / 10).clamp(2000, 100_000)), Ok)?;
+                plan.probes.map_or_else(|| affordable(lab, (name, player), (reigns / 20).clamp(2000, 100_000)), Ok)?;
             samples[name].probes = (probes > 0).then(|| lab.probe((name, player), probes, plan.shard)).transpose()?;
         }
         Ok(())

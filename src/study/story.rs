@@ -30,7 +30,7 @@ pub struct Story {
     /// For each theme and each turn from 1, its share of the draws.
     pub themes: IndexMap<String, Vec<f64>>,
     pub leads: IndexMap<String, Vec<Lead>>,
-    /// For each ending, and each card, the reign by which half of all dynasties have seen it.
+    /// For each ending, and each card, the reign by which half of all players have seen it, over as many dynasties as that takes.
     pub reigns_to_ending: IndexMap<String, Option<u32>>,
     pub reigns_to_card: Vec<Option<u32>>,
     /// After each reign of a dynasty, the mean share of all cards, and of all endings, that it has seen.
@@ -144,6 +144,20 @@ pub fn story(lab: Lab<'_>, player: &Player, most_reigns: u64) -> Result<Story> {
     Ok(chronicle.tell(dynasties, earned))
 }
 
+/// `first_sightings` holds, in order, the reign in which each dynasty that saw the thing first did.
+fn median_wait(first_sightings: &[u32], dynasties: u64, reigns_per_dynasty: u32) -> Option<u32> {
+    let missed = 1.0 - first_sightings.len() as f64 / dynasties as f64;
+    let (mut waiting, mut whole_dynasties) = (1.0, 0);
+    while waiting * missed > 0.5 && missed < 1.0 {
+        (waiting, whole_dynasties) = (waiting * missed, whole_dynasties + 1);
+    }
+    let needed = ((1.0 - 0.5 / waiting) * dynasties as f64).ceil() as usize;
+    Some(
+        whole_dynasties * reigns_per_dynasty
+            + first_sightings.get(needed.min(first_sightings.len()).checked_sub(1)?)?,
+    )
+}
+
 impl Chronicle<'_> {
     fn tell(mut self, dynasties: u64, earned: Ratio) -> Story {
         let deck = self.deck;
@@ -186,7 +200,8 @@ impl Chronicle<'_> {
             seen_so_far[reign] = [0, 1].map(|kind| seen_so_far[reign][kind] + seen_so_far[reign - 1][kind])
         });
         self.sightings.iter_mut().for_each(|(_, reigns)| reigns.sort_unstable());
-        let mut medians = self.sightings.iter().map(|(_, reigns)| reigns.get((dynasties as usize - 1) / 2).copied());
+        let mut medians =
+            self.sightings.iter().map(|(_, reigns)| median_wait(reigns, dynasties, deck.reigns_per_dynasty));
 
         Story {
             reigns: dynasties * u64::from(deck.reigns_per_dynasty),
@@ -220,6 +235,7 @@ impl Chronicle<'_> {
             .filter(|&&(to, card, _)| to == ending && is_telling(card))
             .map(|&(_, card, yes)| (card, yes))
             .collect();
+        answers.retain(|&(card, yes)| 2 * count_of(card, yes) > 3 * count_of(card, !yes));
         answers.sort_by_key(|&(card, yes)| (std::cmp::Reverse(count_of(card, yes)), card, yes));
         let (reigns, dynasties) =
             (self.endings[ending] as f64, self.sightings[self.deck.cards.len() + ending].1.len() as f64);
@@ -236,6 +252,14 @@ impl Chronicle<'_> {
 mod tests {
     use super::*;
     use crate::testing::{lab, scenario};
+
+    #[test]
+    fn a_rare_sight_takes_several_dynasties() {
+        assert_eq!(median_wait(&[1, 2, 3], 4, 5), Some(2));
+        // One dynasty in four sees it: 56% of players have missed it after two, and 42% after three.
+        assert_eq!(median_wait(&[4], 4, 5), Some(14));
+        assert_eq!(median_wait(&[], 4, 5), None);
+    }
 
     #[test]
     fn follow_ups_and_cards_behind_an_answers_flag_are_earned() {

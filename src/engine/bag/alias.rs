@@ -38,7 +38,7 @@ impl AliasTable {
     pub fn propose(&self, word: u64) -> CardId {
         let product = u128::from(word) * self.0.len() as u128;
         let column = &self.0[(product >> 64) as usize];
-        column.cards[usize::from(product as u64 >= column.threshold)] as CardId
+        std::hint::select_unpredictable((product as u64) < column.threshold, column.cards[0], column.cards[1]) as CardId
     }
 
     /// Pieces that add up to each card's chance of being proposed.

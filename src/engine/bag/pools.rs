@@ -121,12 +121,12 @@ impl Pools {
     #[inline(always)]
     fn first_accepted(&self, deck: &Deck, state: &State, mut propose: impl FnMut() -> CardId) -> Option<CardId> {
         for _ in 0..self.patience {
-            let (mut cards, mut passed) = ([0; AT_ONCE], 0);
-            for (place, card) in cards.iter_mut().enumerate() {
+            let (mut cards, mut passed) = ([0; AT_ONCE.next_power_of_two()], 0);
+            for (place, card) in cards[..AT_ONCE].iter_mut().enumerate() {
                 *card = propose();
                 passed |= u64::from(self.guards[*card].lets_through(*card, state)) << place;
             }
-            for card in ones(passed).map(|place| cards[place % AT_ONCE]) {
+            for card in ones(passed).map(|place| cards[place % cards.len()]) {
                 if self.guards[card].confirms(deck, card, state) {
                     return Some(card);
                 }

@@ -24,8 +24,17 @@ pub struct Lines {
     pub x: Axis,
     pub y: Axis,
     pub series: Vec<Series>,
-    /// Whether the y axis must show 0.
-    pub from_zero: bool,
+    pub style: Style,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// The y axis shows 0.
+    FromZero,
+    /// The y axis fits the curves.
+    Fitted,
+    /// The bands are a wide spread and not an error, so only their edges are drawn.
+    Spread,
 }
 
 impl Lines {
@@ -45,23 +54,31 @@ impl Drawing for Lines {
 
     fn draw(&self, area: &Area<'_>) -> Drawn {
         let points = || self.shown().iter().flat_map(|series| &series.points);
+        let zero = (self.style == Style::FromZero).then_some(0.0);
         // One very unsure point must not flatten all the others.
-        let values = span(points().map(|(_, estimate)| estimate.value).chain(self.from_zero.then_some(0.0)));
-        let reach = (values.end - values.start) / 2.0;
+        let values = span(points().map(|(_, estimate)| estimate.value).chain(zero));
+        let reach = if self.style == Style::Spread { f64::INFINITY } else { (values.end - values.start) / 2.0 };
         let ends = points()
             .flat_map(|(_, estimate)| [estimate.low.max(values.start - reach), estimate.high.min(values.end + reach)]);
-        let (xs, ys) = (span(points().map(|&(x, _)| x)), span(ends.chain(self.from_zero.then_some(0.0))));
+        let (xs, ys) = (span(points().map(|&(x, _)| x)), span(ends.chain(zero)));
         let inside = |y: f64| y.clamp(ys.start, ys.end);
         let mut plot = plot(area, 78, (&self.x, xs), (Some(&self.y), ys.clone()))?;
         for (series, colour) in self.shown().iter().zip(COLOURS) {
             let points = series.points.iter().step_by(series.points.len().div_ceil(MOST_POINTS).max(1));
-            let band = points
-                .clone()
-                .map(|&(x, estimate)| (x, inside(estimate.high)))
-                .chain(points.clone().rev().map(|&(x, estimate)| (x, inside(estimate.low))));
-            plot.draw_series([Polygon::new(band.collect::<Vec<_>>(), colour.mix(0.16))])?;
-            let line =
-                LineSeries::new(points.map(|&(x, estimate)| (x, estimate.value)), colour.filled().stroke_width(2));
+            let edge = |end: fn(Estimate) -> f64| points.clone().map(move |&(x, estimate)| (x, inside(end(estimate))));
+            let (upper, lower) = (edge(|estimate| estimate.high), edge(|estimate| estimate.low));
+            match self.style {
+                Style::Spread => plot.draw_series(
+                    [upper, lower].map(|edge| PathElement::new(edge.collect::<Vec<_>>(), colour.mix(0.7))),
+                )?,
+                _ => {
+                    plot.draw_series([Polygon::new(upper.chain(lower.rev()).collect::<Vec<_>>(), colour.mix(0.16))])?
+                }
+            };
+            let line = LineSeries::new(
+                points.map(|&(x, estimate)| (x, estimate.value)),
+                colour.filled().stroke_width(if self.style == Style::Spread { 3 } else { 2 }),
+            );
             plot.draw_series(line.point_size(if series.points.len() <= 12 { 3 } else { 0 }))?;
         }
         Ok(())

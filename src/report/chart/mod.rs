@@ -5,7 +5,7 @@ mod lines;
 mod rows;
 
 pub use heat::Heat;
-pub use lines::{Lines, Series};
+pub use lines::{Lines, Series, Style};
 use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;

@@ -84,8 +84,8 @@ impl View<'_> {
                     .collect(),
             )
         });
-        let first_seen = (self.story.is_some() && self.summary.reigns_per_dynasty > 1)
-            .then_some("half of dynasties see it by reign");
+        let first_seen =
+            (self.story.is_some() && self.summary.reigns_per_dynasty > 1).then_some("usually seen by reign");
         Table::new([Some("ending"), first_seen, Some("a reign that ends so")].into_iter().flatten(), rows)
     }
 }
@@ -93,9 +93,10 @@ impl View<'_> {
 fn subtitle(summary: &Summary, cards: usize) -> String {
     let reigns: indexmap::IndexSet<String> =
         summary.policies.values().map(|policy| counted(policy.reigns, "reign")).collect();
-    let dynasties = (summary.reigns_per_dynasty > 1)
-        .then(|| format!(", in dynasties of {}", summary.reigns_per_dynasty))
-        .unwrap_or_default();
+    let dynasties = match summary.reigns_per_dynasty {
+        1 => String::new(),
+        reigns => format!(", in dynasties of {reigns}"),
+    };
     let death = match summary.death {
         Death::Meters => "a meter at a lethal limit ends the reign",
         Death::Cards => "deaths are cards",

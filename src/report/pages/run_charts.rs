@@ -1,7 +1,7 @@
 //! The charts of a run.
 
 use super::run::View;
-use crate::report::chart::{Axis, Chart, Heat, Lines, MOST_SERIES, Mark, Rows, Series};
+use crate::report::chart::{Axis, Chart, Heat, Lines, MOST_SERIES, Mark, Rows, Series, Style};
 use crate::report::words::rough_percent;
 use crate::stats::Estimate;
 use crate::study::influence::Influence;
@@ -37,13 +37,13 @@ impl View<'_> {
             x: Axis::of("turns"),
             y: Axis::of_shares("reigns that last this long"),
             series: curves.collect(),
-            from_zero: true,
+            style: Style::FromZero,
         };
         let title = format!("Half of all reigns under {} are over by turn {}", self.name, self.lead.length.p50);
         Chart::new(
             "survival",
             title,
-            "The further right a curve falls, the longer that policy lives. A cliff is an ending that comes at a fixed age.",
+            "The further right a curve falls, the longer that policy lives. A curve that stops short has met the cap, or an ending that comes at a fixed age.",
             lines,
         )
     }
@@ -207,7 +207,7 @@ impl View<'_> {
                     x: Axis::of("turns after the answer"),
                     y: Axis::of_shares("distance, of a meter's range"),
                     series: curves(|influence| &influence.fading, 0, f64::sqrt),
-                    from_zero: true,
+                    style: Style::FromZero,
                 },
             ),
             Chart::new(
@@ -218,7 +218,7 @@ impl View<'_> {
                     x: Axis::of("turn of the reign"),
                     y: Axis::of("divergence"),
                     series: curves(|influence| &influence.divergence_by_turn, 1, |divergence| divergence),
-                    from_zero: true,
+                    style: Style::FromZero,
                 },
             ),
         ]
@@ -236,8 +236,8 @@ impl View<'_> {
             charts.push(Chart::new(
                 &if index == 0 { "meters".to_owned() } else { format!("meters-{}", index + 1) },
                 format!("Where the meters drift under {}", self.name),
-                "The line is the median, and the band holds 8 in 10 of the reigns that are still going.",
-                Lines { x: Axis::of("turn of the reign"), y: Axis::of("level"), series, from_zero: false },
+                "The thick line is the median. Between the thin ones lie 8 in 10 of the reigns that are still going.",
+                Lines { x: Axis::of("turn of the reign"), y: Axis::of("level"), series, style: Style::Spread },
             ));
         }
         let themes = top(story.themes.iter(), |(name, _)| self.lead.themes[*name].value).into_iter().take(MOST_SERIES);
@@ -248,7 +248,12 @@ impl View<'_> {
             "themes",
             format!("Which themes fill the bag as a reign goes on, under {}", self.name),
             "The largest themes. One that rises is crowding out the others.",
-            Lines { x: Axis::of("turn of the reign"), y: Axis::of_shares("share of draws"), series, from_zero: true },
+            Lines {
+                x: Axis::of("turn of the reign"),
+                y: Axis::of_shares("share of draws"),
+                series,
+                style: Style::FromZero,
+            },
         ));
         let seen = |kind: usize, name| {
             Series::counting(name, 1, story.seen_so_far.iter().map(|shares| Estimate::exact(shares[kind])))
@@ -265,7 +270,7 @@ impl View<'_> {
                 x: Axis::of("reigns played"),
                 y: Axis::of_shares("seen so far"),
                 series: vec![seen(0, "cards"), seen(1, "endings")],
-                from_zero: true,
+                style: Style::FromZero,
             },
         ));
         charts
@@ -274,7 +279,7 @@ impl View<'_> {
     pub fn draws(&self) -> Vec<Chart> {
         let chart = |name, which: &str, sign: f64, reading| {
             let cards =
-                top(self.lead.cards.iter().filter(|(_, card)| card.draws > 0), |(_, card)| sign * card.draws as f64);
+                top(self.lead.cards.iter().filter(|(_, card)| card.draws > 0), |(_, card)| sign * card.reach.value);
             let rows = Rows::bars(
                 Axis::of_shares("share of reigns that show it"),
                 cards.into_iter().map(|(id, card)| (self.title_of(id), card.reach)),
@@ -282,12 +287,7 @@ impl View<'_> {
             Chart::new(name, format!("The {which} drawn cards under {}", self.name), reading, rows)
         };
         vec![
-            chart(
-                "most-drawn",
-                "most",
-                1.0,
-                "Players will know these by heart. They are ranked by their number of draws.",
-            ),
+            chart("most-drawn", "most", 1.0, "Players will know these by heart."),
             chart(
                 "least-drawn",
                 "least",

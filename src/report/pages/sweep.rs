@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::{axis_of, file_name};
-use crate::report::chart::{Axis, Chart, Heat, Lines, Mark, Rows, Series};
+use crate::report::chart::{Axis, Chart, Heat, Lines, Mark, Rows, Series, Style};
 use crate::report::words::{figure, or_dash};
 use crate::report::{Page, Section, Table};
 use crate::stats::Estimate;
@@ -61,7 +61,7 @@ fn charts(sweep: &Sweep, policies: &[&String], metric: &str) -> Vec<Chart> {
                 metric,
                 title,
                 "Every point is played on the same seeds.",
-                Lines { x, y, series: policies.iter().map(curve).collect(), from_zero: false },
+                Lines { x, y, series: policies.iter().map(curve).collect(), style: Style::Fitted },
             )]
         }
         _ => {

@@ -36,6 +36,8 @@ struct Log<'a> {
     /// For each sub-bag, the follow-ups that gave a card and those that lapsed.
     follow_ups: Vec<[u64; 2]>,
     this_reign: Vec<CardId>,
+    /// How many of those had been drawn when the main bag was last used.
+    last_from_main_bag: usize,
     /// The first stall: its policy, state and last card.
     stall: Option<(&'a str, State, Option<CardId>)>,
     /// For each set of cards that a capped reign circled among, how many did.
@@ -49,8 +51,9 @@ impl Observer for Log<'_> {
         self.draws[card] += 1;
         self.total_draws += 1;
         self.this_reign.push(card);
-        if let Source::FollowUp(target, _) = source {
-            self.follow_ups[target as usize][0] += 1;
+        match source {
+            Source::FollowUp(target, _) => self.follow_ups[target as usize][0] += 1,
+            Source::MainBag => self.last_from_main_bag = self.this_reign.len(),
         }
         for suspect in &mut self.suspects {
             suspect
@@ -79,7 +82,9 @@ impl Recorder for Log<'_> {
             let mut cards = self.this_reign.split_off(self.this_reign.len() / 2);
             cards.sort_unstable();
             cards.dedup();
-            if cards.len() <= LOOP_CARDS {
+            // A long reign that uses all of a tiny deck is no loop.
+            let shuts_out_others = self.draws.iter().filter(|&&draws| draws > 0).count() > 2 * cards.len();
+            if cards.len() <= LOOP_CARDS && (shuts_out_others || self.last_from_main_bag <= self.this_reign.len()) {
                 *self.loops.entry(cards).or_default() += 1;
             }
         }
@@ -96,6 +101,7 @@ fn play<'a>(lab: Lab<'a>, players: &'a [(String, Player)], reigns: u64, suspects
         endings: vec![0; deck.endings.len()],
         follow_ups: vec![[0; 2]; deck.sub_bags.len()],
         this_reign: Vec::new(),
+        last_from_main_bag: 0,
         stall: None,
         loops: IndexMap::new(),
         policy: "",

@@ -1,0 +1,91 @@
+//! The gate.
+
+use crate::support::{Desk, WAR, number};
+
+/// The exact mean length is 7.16889, and army_low ends 60.2% of reigns.
+fn with_target(lines: &str) -> Desk {
+    Desk::with_deck(WAR, &format!("max_turns = 14\n[[target]]\n{lines}"))
+}
+
+#[test]
+fn a_band_passes_fails_or_stays_undecided() {
+    with_target("metric = 'length.mean'\nmin = 7\nmax = 7.3").says("check deck", 0);
+    assert!(
+        with_target("metric = 'ending.*'\nmax = 0.5")
+            .says("check deck", 1)
+            .contains("`ending.army_low` under `random` is 60.")
+    );
+    let edge = with_target("metric = 'length.mean'\nmin = 7.16").json_with_status("check deck --reigns 40k", 3);
+    assert!(number(&edge["results"][0]["reigns_needed"]) > 40_000.0);
+}
+
+#[test]
+fn a_clear_verdict_takes_only_the_first_look() {
+    assert_eq!(with_target("metric = 'length.p50'\nmin = 3").json("check deck")["results"][0]["reigns"], 20_000);
+}
+
+#[test]
+fn never_fails_at_one_sighting_and_passes_below_the_resolution() {
+    with_target("metric = 'ending.army_high'\nmax = 0").says("check deck", 1);
+    with_target("metric = 'ending.stalled'\nmax = 0").says("check deck", 0);
+    with_target("metric = 'ending.stalled'\nmax = 0").says("check deck --reigns 1000", 3);
+}
+
+#[test]
+fn every_kind_of_metric_can_be_a_target() {
+    for metric in ["card.1.reach", "choice_share", "overlap.greedy", "effective_endings"] {
+        with_target(&format!("metric = '{metric}'\nmin = 0.2")).says("check deck", 0);
+        with_target(&format!("metric = '{metric}'\nmax = 0.2")).says("check deck", 1);
+    }
+    with_target("metric = 'cards_never_drawn'\nmax = 0").says("check deck", 0);
+    with_target("metric = 'cards_never_drawn'\nmax = 0").says("check deck --set card.6.weight=0", 1);
+}
+
+#[test]
+fn a_check_of_nothing_is_an_error() {
+    Desk::with_deck(WAR, "").refuses("check deck", &["nothing to check"]);
+    with_target("metric = 'ending.army_lwo'\nmax = 1")
+        .refuses("check deck", &["line 3", "Did you mean `ending.army_low`"]);
+    with_target("metric = 'ending.army_low'\nmax = 70").refuses("check deck", &["0.3"]);
+}
+
+#[test]
+fn drift_fails_and_names_the_edit_that_caused_it() {
+    let desk = Desk::with_deck(WAR, "max_turns = 14\n[policies.own]\nslip = 0.1");
+    desk.says("check deck --save-baseline base.toml --policy random --policy own", 0);
+    desk.says("check deck --baseline base.toml --seed 5", 0);
+    let edits = "--set card.5.weight=101 --set card.1.weight=40";
+    let failed = desk.json_with_status(
+        &format!("check deck --baseline base.toml --policy random {edits} --junit junit.xml --markdown pr.md"),
+        1,
+    );
+    let length = failed["results"].as_array().unwrap().iter().find(|result| result["metric"] == "length.mean").unwrap();
+    assert_eq!(
+        length["causes"].as_array().unwrap().iter().map(|cause| &cause["key"]).collect::<Vec<_>>(),
+        ["card.1.weight"]
+    );
+    assert!(
+        desk.read("junit.xml").contains("name=\"length.mean\"><failure")
+            && desk.read("pr.md").contains("card.1.weight: 10 → 40")
+    );
+
+    desk.refuses("check deck --baseline base.toml --set max_turns=15", &["max_turns = 14"]);
+    desk.refuses("check deck --baseline base.toml --set policies.own.slip=0.2", &["other settings", "slip=0.1"]);
+    desk.refuses("check deck --baseline base.toml --policy greedy", &["no figures"]);
+    desk.write(
+        "deck/scenario.toml",
+        "max_turns = 14\n[tolerance]\n'length.mean' = '90%'\n'ending.*' = 0.5\n'ending.capped' = 0.5",
+    );
+    desk.says(&format!("check deck --baseline base.toml --policy random {edits}"), 0);
+}
+
+#[test]
+fn a_baseline_too_rough_to_settle_a_drift_says_so() {
+    let desk = Desk::with_deck(WAR, "max_turns = 14");
+    desk.write("base.toml", "format = 1\nmax_turns = 14\n[policies.random]\ndefinition = 'coin:0.5'\nreigns = 9\n[policies.random.figures]\n'length.mean' = { value = 7.17, error = 0.5 }\n'ending.army_low' = { value = 0.602, error = 0.0 }\n'ending.gold_low' = { value = 0.3927, error = 0.0 }\n[deck]\nsettings = {}\neffects = {}\ncards = {}");
+    assert!(
+        desk.says("check deck --baseline base.toml --reigns 200k", 3)
+            .replace("\n    ", " ")
+            .contains("a new baseline is needed")
+    );
+}

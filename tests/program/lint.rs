@@ -1,0 +1,77 @@
+//! Each kind of finding, from the smallest deck that has it.
+
+use crate::support::Desk;
+
+const HEADER: &str = "card,bearer,conditions,lockturn,weight,yes_gold,no_gold,yes_custom\n";
+const PLAIN: &str = "plain,,,,1,10,-10,\n";
+
+/// The deck must have a finding with that code, whose message holds those words.
+fn check(rows: &str, code: &str, words: &str) {
+    let desk = Desk::with_deck(&format!("{HEADER}{rows}"), "max_turns = 200");
+    let lint = desk.json_with_status("lint deck --reigns 300 --deny warnings", 1);
+    let is_it =
+        |finding: &serde_json::Value| finding["code"] == code && finding["message"].as_str().unwrap().contains(words);
+    assert!(lint["findings"].as_array().unwrap().iter().any(is_it), "{code}: {lint:#}");
+}
+
+#[test]
+fn the_table_alone_shows_these() {
+    let findings = [
+        ("a,,plauge,,1,,,\nb,,,,1,,,plague", "never-set", "Did you mean `plague`"),
+        ("a,,glod>5,,1,,,", "never-set", "Did you mean `gold`"),
+        ("a,,,,1,,,flag", "never-tested", "`flag`"),
+        ("a,,,,1,,,>plian", "broken-follow-up", "Did you mean `plain`"),
+        ("a,,,,1,,,>_b\n_b,,,,0,,,", "weightless-follow-up", "`_b`"),
+        ("_b,,,,1,,,", "orphan-card", "hidden"),
+        ("b,,,,,,,", "weightless-card", "no weight"),
+        ("a,,gold>70 and (gold<20 or gold=60),,1,,,", "impossible-condition", "never be true"),
+        ("a,,,1,1,,,", "useless-lock", "does nothing"),
+        ("a,,gold>=0,,max,5,5,", "max-shuts-bag", "for good"),
+        ("a,,gold=0,,max,,,", "partial-death-cards", "gold=100"),
+        (
+            "a,,x,,1,,,y\nb,,y,,1,,,x",
+            "unreachable-card",
+            "proved unreachable: `x` can never hold, and would have to be set by 3 (b)",
+        ),
+        ("_a,end>doom,,,1,,,", "unreachable-ending", "`doom` is proved unreachable"),
+    ];
+    findings.iter().for_each(|(rows, code, words)| check(&format!("{PLAIN}{rows}"), code, words));
+}
+
+#[test]
+fn a_quick_simulation_shows_these() {
+    check("a,,,once,1,5,5,", "stall", "the bag was empty, with 1 fitting card locked. The state was gold=55");
+    check("a,,,,1,,,>b\nb,,,,,,,>a", "loop", "1 (a)");
+    check(&format!("{PLAIN}a,,,,1,,,>_b\n_b,,age>199,,,,,"), "lapsed-follow-up", "`_b` lapsed");
+    check(&format!("{PLAIN}a,,,,0.000000001,,,"), "unseen-card", "reigns: it was in the bag for");
+    check(
+        &format!("{PLAIN}a,,,once,1,,,nb_x+\nb,,gold>9 and nb_x>1,,1,,,"),
+        "unseen-card",
+        "`nb_x>1` never held, and would have to be set by 2 (a)",
+    );
+    check("a,,,,1,-10,-10,", "unseen-ending", "`gold_high` was not seen");
+}
+
+#[test]
+fn warnings_fail_only_when_denied_and_can_be_allowed_one_by_one() {
+    let desk = Desk::with_deck(&format!("{HEADER}{PLAIN}a,,,,1,,,x and y"), "[lint]\nallow = ['never-tested:x']");
+    let findings = desk.json("lint deck --reigns 300")["findings"].clone();
+    assert_eq!(findings.as_array().unwrap().len(), 1);
+    assert_eq!(
+        serde_json::json!(["subject", "severity", "file", "row", "column"].map(|key| &findings[0][key])),
+        serde_json::json!(["y", "warning", "cards.csv", 3, "yes_custom"])
+    );
+    desk.says("lint deck --reigns 300 --deny warnings", 1);
+    assert!(desk.says("run deck --reigns 300", 0).contains("`y` is set but never tested"));
+}
+
+#[test]
+fn the_shipped_scenarios_are_clean() {
+    let desk = Desk::new();
+    for example in ["starter", "kingdom", "farm", "tree-and-bag"] {
+        desk.says(&format!("init --example {example}"), 0);
+    }
+    for deck in ["starter", "kingdom", "farm", "tree-and-bag/tree", "tree-and-bag/bag", "tree-and-bag/drift"] {
+        desk.says(&format!("lint {deck} --deny warnings --no-save"), 0);
+    }
+}

@@ -1,0 +1,13 @@
+//! Tests of the program as its users run it. They are one binary, since each one links Polars.
+
+mod check;
+mod coverage;
+mod docs;
+mod inputs;
+mod known_answers;
+mod lint;
+mod safety;
+mod stored;
+mod support;
+mod tuning;
+mod workbench;

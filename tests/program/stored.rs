@@ -1,0 +1,118 @@
+//! The stored run: its bytes, its shards, and its format.
+
+use reignsim::polars::prelude::{DataFrame, ParquetReader, SerReader};
+
+use crate::support::{Desk, WAR, half_width, number, root};
+
+const RUN: &str = "run @scenarios/kingdom --policy random --policy human --reigns 3000 --probes 500";
+
+fn rows(desk: &Desk, folder: &str) -> DataFrame {
+    ParquetReader::new(std::fs::File::open(desk.path(folder).join("reigns.parquet")).unwrap()).finish().unwrap()
+}
+
+#[test]
+fn the_number_of_threads_changes_no_byte() {
+    let desk = Desk::new();
+    for threads in [1, 3] {
+        desk.run(&format!("{RUN} --threads {threads} --out {threads}")).success();
+    }
+    for file in ["summary.json", "reigns.parquet", "cards.parquet", "report.html"] {
+        assert!(desk.bytes(&format!("1/{file}")) == desk.bytes(&format!("3/{file}")), "{file}");
+    }
+}
+
+#[test]
+fn merged_shards_are_the_unsharded_run() {
+    let desk = Desk::new();
+    desk.run(&format!("{RUN} --out whole")).success();
+    for shard in 1..=3 {
+        desk.run(&format!("{RUN} --shard {shard}/3 --out {shard}")).success();
+    }
+    desk.run("merge 3 1 2 --out merged").success();
+    assert_eq!(desk.read("merged/summary.json"), desk.read("whole/summary.json"));
+    assert!(rows(&desk, "merged").equals_missing(&rows(&desk, "whole")));
+
+    desk.refuses("merge 1 3 --out no", &["missing: 2"]);
+    desk.refuses("merge 1 2 2 3 --out no", &["twice"]);
+    desk.refuses("merge whole --out no", &["not a shard"]);
+    for (flag, cause) in
+        [("--seed 2", "seed differs"), ("--set max_turns=9", "deck differs"), ("--policy yes", "policies differs")]
+    {
+        desk.run(&format!("{RUN} --shard 2/3 {flag} --out other")).success();
+        desk.refuses("merge 1 other 3 --out no", &[cause]);
+    }
+    desk.write("3/manifest.json", desk.read("3/manifest.json").replace(env!("CARGO_PKG_VERSION"), "0.0.1"))
+        .refuses("merge 1 2 3 --out no", &["release 0.0.1"]);
+    desk.write("2/reigns.parquet", &desk.bytes("2/reigns.parquet")[..100])
+        .refuses("merge 1 2 3 --out no", &["damaged"]);
+    assert!(!desk.path("no").exists());
+}
+
+#[test]
+fn more_shards_than_dynasties_still_merge() {
+    let desk = Desk::with_deck(WAR, "");
+    for shard in 1..=3 {
+        desk.run(&format!("run deck --reigns 2 --probes 2 --shard {shard}/3 --out {shard}")).success();
+    }
+    assert_eq!(desk.json("merge 1 2 3"), desk.json("run deck --reigns 2 --probes 2"));
+}
+
+#[test]
+fn replay_retells_the_rows_of_a_run() {
+    let desk = Desk::new();
+    desk.run(&format!("{RUN} --out run")).success();
+    let rows = rows(&desk, "run");
+    for reign in [0, 7, 2999] {
+        let (told, row) =
+            (desk.json(&format!("replay @scenarios/kingdom --policy human --reign {reign}")), 3000 + reign);
+        assert_eq!(told["ending"].as_str(), rows["ending"].str().unwrap().get(row));
+        assert_eq!(told["length"], rows["length"].i32().unwrap().get(row).unwrap());
+        assert_eq!(
+            told["draws"].as_array().unwrap().last().unwrap()["meters"]["army"],
+            rows["army"].i32().unwrap().get(row).unwrap()
+        );
+    }
+}
+
+#[test]
+fn a_precision_is_reached_without_much_to_spare() {
+    let run = Desk::with_deck(WAR, "").json("run deck --policy random --precision 0.004 --probes 0");
+    assert!((0.0034..=0.004).contains(&half_width(&run["policies"]["random"]["endings"]["army_low"])));
+}
+
+#[test]
+fn the_report_is_drawn_again_from_the_stored_run_alone() {
+    let desk = Desk::with_deck(WAR, "");
+    desk.run("run deck --reigns 2000 --out run").success();
+    let report = desk.read("run/report.html");
+    std::fs::remove_dir_all(desk.path("deck")).unwrap();
+    std::fs::remove_file(desk.path("run/report.html")).unwrap();
+    desk.run("report run").success();
+    assert_eq!(desk.read("run/report.html"), report);
+}
+
+#[test]
+fn a_run_and_a_baseline_of_format_1_still_open() {
+    let desk = Desk::new();
+    desk.copy(&root().join("tests/formats/1"), "old");
+    let stored: serde_json::Value = serde_json::from_str(&desk.read("old/run/summary.json")).unwrap();
+    assert_eq!(desk.json("report old/run"), stored);
+    desk.run("report old/run").success();
+    let comparison = desk.json("compare old/run old/scenario --reigns 20k");
+    assert_eq!(comparison["changes"], serde_json::json!([]));
+    assert_eq!(
+        number(&comparison["policies"]["random"]["a"]["length.mean"]),
+        number(&stored["policies"]["random"]["length"]["mean"])
+    );
+    desk.run("check old/scenario --baseline old/baseline.toml").success();
+}
+
+#[test]
+fn a_newer_format_is_refused_and_left_alone() {
+    let desk = Desk::new();
+    desk.copy(&root().join("tests/formats/1"), "new");
+    desk.write("new/run/manifest.json", desk.read("new/run/manifest.json").replace("\"format\": 1", "\"format\": 99"))
+        .refuses("report new/run", &["format 99"]);
+    desk.write("new/baseline.toml", desk.read("new/baseline.toml").replace("format = 1", "format = 99"));
+    desk.refuses("check new/scenario --baseline new/baseline.toml", &["format 99"]);
+}

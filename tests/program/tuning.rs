@@ -1,0 +1,134 @@
+//! compare, sweep and tune.
+
+use crate::support::{Desk, WAR, entries, half_width, number};
+
+const LONGER: &str = "max_turns = 14\n[[target]]\nmetric = 'length.mean'\nmin = 7.7\nmax = 8.3\n";
+const TUNE: &str = "tune deck --reigns 40k";
+
+fn exact_length(desk: &Desk, deck: &str) -> f64 {
+    number(&desk.json(&format!("solve {deck} --policy random"))["policies"]["random"]["length"]["mean"])
+}
+
+#[test]
+fn a_deck_differs_from_itself_by_exactly_nothing() {
+    let same = Desk::with_deck(WAR, "").json("compare deck deck --reigns 5000 --probes 500");
+    assert!(
+        entries(&same["policies"]["random"]["differences"])
+            .all(|(_, difference)| number(difference) == 0.0 && half_width(difference) == 0.0)
+    );
+    assert!(entries(&same["policies"]["random"]["verdicts"]).all(|(_, verdict)| verdict == "too_small"));
+}
+
+#[test]
+fn a_comparison_holds_the_exact_difference_and_tells_three_verdicts_apart() {
+    let desk = Desk::with_deck(WAR, "max_turns = 14");
+    let truth = exact_length(&desk, "deck --set card.1.weight=*3") - exact_length(&desk, "deck");
+    let large = desk.json("compare deck --set card.1.weight=*3 --reigns 100k");
+    assert_eq!(large["changes"], serde_json::json!([{ "key": "card.1.weight", "before": "10", "after": "30" }]));
+    let difference = &large["policies"]["random"]["differences"]["length.mean"];
+    assert!((number(difference) - truth).abs() < 2.0 * half_width(difference));
+    let verdict =
+        |flags| desk.json(&format!("compare deck {flags}"))["policies"]["random"]["verdicts"]["length.mean"].clone();
+    assert_eq!(large["policies"]["random"]["verdicts"]["length.mean"], "changed");
+    assert_eq!(verdict("--set card.1.weight=10.1 --reigns 100k"), "too_small");
+    assert_eq!(verdict("--set card.1.weight=11 --reigns 50"), "cannot_tell");
+}
+
+#[test]
+fn real_reigns_and_one_sided_cards_can_be_compared() {
+    let desk = Desk::with_deck(WAR, "max_turns = 14");
+    desk.write("real.csv", format!("Length;Ending\n{}", "7;Army_low\n8;plague\n".repeat(200)));
+    let real = desk.json("compare real.csv deck --reigns 20k");
+    assert_eq!(real["only_in_a"], serde_json::json!(["ending.plague"]));
+    assert!((number(&real["policies"]["random"]["differences"]["ending.army_low"]) - 0.102).abs() < 0.015);
+    desk.write("more.csv", format!("{WAR}new;77;;;;1;;;;;;\n"));
+    assert_eq!(desk.json("compare deck more.csv --reigns 500")["only_in_b"], serde_json::json!(["card.77.reach"]));
+}
+
+#[test]
+fn a_sweep_follows_a_closed_form() {
+    // A fair walk between 0 and 100, in steps of s from g, lasts g(100 − g)/s² turns.
+    let desk = Desk::with_deck("yes_gold,no_gold\n10,-10", "");
+    let sweep =
+        desk.json("sweep deck --vary meters.gold.start=10..50:20 --vary max_turns=900,1000 --reigns 10k --probes 0");
+    assert_eq!(sweep["points"].as_array().unwrap().len(), 6);
+    for point in sweep["points"].as_array().unwrap() {
+        let (start, length) =
+            (point["values"][0].as_str().unwrap().parse::<f64>().unwrap(), &point["policies"]["random"]["length.mean"]);
+        assert!((number(length) - start * (100.0 - start) / 100.0).abs() < 2.0 * half_width(length));
+    }
+    desk.refuses("sweep deck --vary meters.gold.start=50,500", &["outside its range"]);
+}
+
+#[test]
+fn a_policy_that_learns_from_the_weights_has_no_slopes() {
+    Desk::with_deck(WAR, "").refuses("sensitivity deck --policy planner", &["paired reruns"]);
+}
+
+#[test]
+fn tuning_meets_a_target_and_leaves_pinned_cards_alone() {
+    let desk = Desk::with_deck(WAR, LONGER);
+    desk.says(&format!("{TUNE} --pin card.2 --out tuned"), 0);
+    assert!((7.7..8.3).contains(&exact_length(&desk, "tuned")));
+    assert!(desk.read("tuned/cards.csv").contains("tax;2;merchant;gold<70;3;20;"));
+    assert_eq!(desk.read("deck/cards.csv"), WAR);
+    desk.write("tuned/cards.csv", "edited since").refuses(&format!("{TUNE} --out tuned"), &["not as we wrote it"]);
+}
+
+#[test]
+fn a_target_out_of_reach_is_named_and_nothing_is_written() {
+    let desk = Desk::with_deck(WAR, &LONGER.replace("7.7", "13.5").replace("8.3", "14"));
+    assert!(desk.says(&format!("{TUNE} --write"), 1).contains("`length.mean` under `random` is out of reach"));
+    assert_eq!(desk.read("deck/cards.csv"), WAR);
+}
+
+#[test]
+fn writing_changes_only_the_weight_cells() {
+    let text = |weight: &str| {
+        format!(
+            "标题\r\n\r\nid;weight;question;yes_gold;no_gold\r\n\"a\";{weight};\"两行\n;的问题\";50;50\r\nb;2,5;陛下，再修一座教堂吧;-50;-50\r\n"
+        )
+    };
+    let saved = |weight: &str| encoding_rs::GBK.encode(&text(weight)).0.into_owned();
+    let desk = Desk::with_deck(
+        "",
+        "encoding = 'gbk'\n[[target]]\nmetric = 'ending.gold_high'\nmin = 0.28\nmax = 0.42\n[tune]\npin = ['b']",
+    );
+    desk.write("deck/cards.csv", saved("2,5"));
+    let weight = number(&desk.json(&format!("{TUNE} --write"))["changes"][0]["after"]);
+    assert!(weight.fract() != 0.0 && (0.28..0.42).contains(&(weight / (weight + 2.5))));
+    assert!(desk.bytes("deck/cards.csv") == saved(&weight.to_string().replace('.', ",")));
+}
+
+fn parts(workbook: &[u8]) -> Vec<String> {
+    let mut archive = zip::ZipArchive::new(std::io::Cursor::new(workbook)).unwrap();
+    (0..archive.len()).map(|index| std::io::read_to_string(archive.by_index(index).unwrap()).unwrap()).collect()
+}
+
+#[test]
+fn writing_to_a_workbook_keeps_its_other_parts_and_refuses_a_formula() {
+    let desk = Desk::with_deck("", &format!("cards = 'cards.xlsx'\n{LONGER}"));
+    let workbook = include_bytes!("../inputs/workbook.xlsx");
+    desk.write("deck/cards.xlsx", workbook).says(&format!("{TUNE} --write"), 0);
+    assert!((7.7..8.3).contains(&exact_length(&desk, "deck")));
+    assert_eq!(
+        parts(workbook).iter().zip(parts(&desk.bytes("deck/cards.xlsx"))).filter(|(old, new)| *old != new).count(),
+        1
+    );
+
+    let formulas = include_bytes!("../inputs/formulas.xlsx");
+    desk.write("deck/cards.xlsx", formulas).refuses(&format!("{TUNE} --write --out tuned"), &["is a formula"]);
+    assert!(desk.bytes("deck/cards.xlsx") == formulas);
+    assert!((7.7..8.3).contains(&exact_length(&desk, "tuned")));
+}
+
+#[test]
+fn weights_for_json_go_into_the_overrides() {
+    let desk = Desk::with_deck("", &format!("# Mine.\ncards = 'cards.json'\n{LONGER}"));
+    desk.write("deck/cards.json", include_bytes!("../inputs/flat.json")).says(&format!("{TUNE} --write"), 0);
+    assert!(
+        desk.read("deck/scenario.toml").starts_with("# Mine.\n")
+            && desk.read("deck/scenario.toml").contains("[overrides]")
+    );
+    assert!((7.7..8.3).contains(&exact_length(&desk, "deck")));
+}
