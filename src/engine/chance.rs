@@ -3,6 +3,7 @@
 use rand::{Rng, RngExt};
 use rand_pcg::Pcg64Mcg;
 
+use super::bag::Proposals;
 use super::{Engine, Source, State};
 use crate::deck::CardId;
 
@@ -66,11 +67,12 @@ pub(super) fn fraction(word: u64) -> f64 {
 pub struct Dice {
     draws: Pcg64Mcg,
     rolls: Pcg64Mcg,
+    pub(super) ahead: Proposals,
 }
 
 impl Dice {
     pub fn new(seed: Seed) -> Self {
-        Self { draws: seed.generator(0), rolls: seed.generator(1) }
+        Self { draws: seed.generator(0), rolls: seed.generator(1), ahead: Proposals::default() }
     }
 
     #[inline]

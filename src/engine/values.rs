@@ -140,9 +140,13 @@ impl Engine {
             any_active = true;
             let k = state.effect_turns[row] + 1;
             state.effect_turns[row] = k;
+            let frozen = self.frozen_meters(state);
             for &(meter, rate) in &effect.rates {
-                self.act(state, Action { slot: FIRST_METER + meter, adds: true, amount: rate.on_turn(k) });
+                let amount = rate.on_turn(k) * i32::from(frozen >> meter & 1 == 0);
+                Change::of(Action { slot: FIRST_METER + meter, adds: true, amount }, &self.deck, &self.stirs)
+                    .make(state);
             }
+            self.update_overall(state);
             if effect.length == Some(k) {
                 self.act(state, Action { slot: effect.tag, adds: false, amount: 0 });
                 state.effect_turns[row] = 0;

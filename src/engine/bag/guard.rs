@@ -19,6 +19,12 @@ impl Guard {
         Self { screen: Screen::new(expr), timer: card.lock.into(), voice: card.voice }
     }
 
+    /// Starts to bring the guard into the cache.
+    #[inline(always)]
+    pub fn fetch(&self) {
+        std::hint::black_box(self.voice);
+    }
+
     /// False only for a card that is out of the bag.
     #[inline(always)]
     pub fn lets_through(&self, card: CardId, state: &State) -> bool {

@@ -11,6 +11,7 @@ mod sieve;
 mod tests;
 
 use pools::Pools;
+pub use pools::Proposals;
 use sieve::Sieve;
 
 use super::{Dice, State};

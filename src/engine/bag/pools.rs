@@ -18,6 +18,14 @@ use crate::engine::{Chance, Dice, State};
 const AT_ONCE: usize = 3;
 const MAX_CARDS_BIT: u64 = 1 << MOST_POOLS;
 
+/// The next round of proposals. They depend on nothing but which pools are open, so they are made a draw ahead, while
+/// the processor is waiting anyway.
+#[derive(Clone, Debug, Default)]
+pub struct Proposals {
+    pools: u64,
+    cards: [u32; AT_ONCE.next_power_of_two()],
+}
+
 #[derive(Clone, Debug)]
 struct Pool {
     table: AliasTable,
@@ -87,7 +95,7 @@ impl Pools {
         };
         let proposed = if open.is_power_of_two() {
             let table = &self.pools[open.trailing_zeros() as usize].table;
-            self.first_accepted(deck, state, || table.propose(dice.word()))
+            self.first_accepted(open, deck, state, dice, |dice| table.propose(dice.word()))
         } else if open != 0 {
             self.propose_from_several(open, deck, state, dice)
         } else {
@@ -119,14 +127,32 @@ impl Pools {
     }
 
     #[inline(always)]
-    fn first_accepted(&self, deck: &Deck, state: &State, mut propose: impl FnMut() -> CardId) -> Option<CardId> {
-        for _ in 0..self.patience {
-            let (mut cards, mut passed) = ([0; AT_ONCE.next_power_of_two()], 0);
-            for (place, card) in cards[..AT_ONCE].iter_mut().enumerate() {
-                *card = propose();
-                passed |= u64::from(self.guards[*card].lets_through(*card, state)) << place;
+    fn first_accepted(
+        &self,
+        open: u64,
+        deck: &Deck,
+        state: &State,
+        dice: &mut Dice,
+        propose: impl Fn(&mut Dice) -> CardId,
+    ) -> Option<CardId> {
+        let propose_round = |dice: &mut Dice| {
+            dice.ahead.pools = open;
+            for place in 0..AT_ONCE {
+                let card = propose(dice);
+                self.guards[card].fetch();
+                dice.ahead.cards[place] = card as u32;
             }
-            for card in ones(passed).map(|place| cards[place % cards.len()]) {
+        };
+        if dice.ahead.pools != open {
+            propose_round(dice);
+        }
+        for _ in 0..self.patience {
+            let (cards, mut passed) = (dice.ahead.cards, 0);
+            propose_round(dice);
+            for (place, &card) in cards[..AT_ONCE].iter().enumerate() {
+                passed |= u64::from(self.guards[card as CardId].lets_through(card as CardId, state)) << place;
+            }
+            for card in ones(passed).map(|place| cards[place % cards.len()] as CardId) {
                 if self.guards[card].confirms(deck, card, state) {
                     return Some(card);
                 }
@@ -138,7 +164,7 @@ impl Pools {
     #[inline(never)]
     fn propose_from_several(&self, open: u64, deck: &Deck, state: &State, dice: &mut Dice) -> Option<CardId> {
         let total: f64 = ones(open).map(|pool| self.pools[pool].weight).sum();
-        self.first_accepted(deck, state, || {
+        self.first_accepted(open, deck, state, dice, |dice| {
             let point = fraction(dice.word()) * total;
             let (mut chosen, mut below) = (0, 0.0);
             for pool in ones(open) {
