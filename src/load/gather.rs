@@ -337,7 +337,8 @@ impl<'a> Gatherer<'a> {
 }
 
 fn is_comment(cells: &[String]) -> bool {
-    cells.first().is_some_and(|first| first.starts_with("# ")) && cells[1..].iter().all(|cell| cell.trim().is_empty())
+    cells.first().is_some_and(|first| first.starts_with("# ") || first.starts_with("```"))
+        && cells[1..].iter().all(|cell| cell.trim().is_empty())
 }
 
 /// Takes the cell's text, without the apostrophe that stops a spreadsheet from reading it as a formula.

@@ -61,8 +61,7 @@ pub fn run(lab: Lab<'_>, players: &[(String, Player)], plan: Plan, mut sink: Opt
                 }
             }
             let reigns = if let Size::Reigns(reigns) = plan.size { reigns } else { tally.reigns() };
-            let probes =
-                plan.probes.map_or_else(|| affordable(lab, (name, player), (reigns / 20).clamp(2000, 100_000)), Ok)?;
+            let probes = plan.probes.map_or_else(|| affordable(lab, (name, player), default_probes(reigns)), Ok)?;
             samples[name].probes = (probes > 0).then(|| lab.probe((name, player), probes, plan.shard)).transpose()?;
         }
         Ok(())
@@ -71,6 +70,11 @@ pub fn run(lab: Lab<'_>, players: &[(String, Player)], plan: Plan, mut sink: Opt
         Ok(()) | Err(Error::Interrupted) => sum_up(lab, players, samples, plan.shard),
         Err(error) => Err(error),
     }
+}
+
+/// Enough to know the choice share to a few points, unless the run is too small to afford that.
+fn default_probes(reigns: u64) -> u64 {
+    (reigns / 20).clamp(reigns.clamp(2000, 20_000), 100_000)
 }
 
 /// The reigns that the tally should hold next, or `None` if it holds enough.

@@ -17,7 +17,7 @@ use crate::text::{clipped, plain, printable};
 
 const WIDTH: i32 = 820;
 /// About how wide one column of label text is. Plotters guesses from bytes, which is wrong for Chinese.
-const LETTER: i32 = 7;
+const LETTER: i32 = 8;
 const INK: RGBColor = RGBColor(31, 35, 40);
 const GRID: RGBColor = RGBColor(228, 232, 236);
 /// Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -100,7 +100,7 @@ impl Chart {
     }
 
     fn draw(&self, svg: &mut String) -> Drawn {
-        let title = textwrap::wrap(&self.title, 84);
+        let title = textwrap::wrap(&self.title, 78);
         let mut top = 10 + 23 * title.len() as i32;
         let (mut keys, mut left) = (Vec::new(), 12);
         for name in self.drawing.legend().into_iter().map(|name| clipped(name, 32)) {

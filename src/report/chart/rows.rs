@@ -55,7 +55,7 @@ impl Drawing for Rows {
 
     fn draw(&self, area: &Area<'_>) -> Drawn {
         let rows = &self.rows[..self.rows.len().min(MOST_ROWS)];
-        let labels: Vec<String> = rows.iter().map(|(name, _)| clipped(name, 46)).collect();
+        let labels: Vec<String> = rows.iter().map(|(name, _)| clipped(name, 42)).collect();
         let figures = || rows.iter().flat_map(|(_, figures)| figures.iter().flatten());
         let largest = figures().map(|estimate| estimate.value.abs()).fold(0.0, f64::max).max(1e-9);
         let xs = span(
