@@ -66,7 +66,7 @@ fn gated_pools(deck: &Deck, cards: &[(CardId, f64)], median: f64, start: &[i32])
             (*sum, *count) = (*sum + weight, *count + 1.0);
         }
     }
-    behind.retain(|_, &mut (sum, count)| sum >= total * if sum >= 8.0 * median * count { 0.005 } else { 0.08 });
+    behind.retain(|_, &mut (sum, count)| sum >= total * if sum >= 8.0 * median * count { 0.005 } else { 0.3 });
     behind.sort_by(|_, left, _, right| right.0.total_cmp(&left.0));
     behind.truncate(MOST_POOLS * 2 / 3);
 

@@ -3,6 +3,8 @@
 //! Cards are proposed by weight, and the first that is really in the bag is drawn. Turning a proposal away changes no
 //! card's odds against another, and neither does giving up and sifting the open pools, so the draw is exact.
 
+use std::hint::select_unpredictable;
+
 use super::alias::AliasTable;
 use super::gates::Gates;
 use super::guard::Guard;
@@ -163,13 +165,21 @@ impl Pools {
 
     #[inline(never)]
     fn propose_from_several(&self, open: u64, deck: &Deck, state: &State, dice: &mut Dice) -> Option<CardId> {
-        let total: f64 = ones(open).map(|pool| self.pools[pool].weight).sum();
+        // The two heaviest pools, which are often the only ones, take no loop.
+        let heaviest = open.ilog2() as usize;
+        let second = (open ^ 1 << heaviest).ilog2() as usize;
+        let lighter = open ^ 1 << heaviest ^ 1 << second;
+        let below_second: f64 = ones(lighter).map(|pool| self.pools[pool].weight).sum();
+        let below_heaviest = below_second + self.pools[second].weight;
+        let total = below_heaviest + self.pools[heaviest].weight;
         self.first_accepted(open, deck, state, dice, |dice| {
             let point = fraction(dice.word()) * total;
-            let (mut chosen, mut below) = (0, 0.0);
-            for pool in ones(open) {
-                chosen = std::hint::select_unpredictable(point >= below, pool, chosen);
-                below += self.pools[pool].weight;
+            let mut chosen = select_unpredictable(point < below_heaviest, second, heaviest);
+            let mut below = 0.0;
+            for pool in ones(lighter) {
+                let above = below + self.pools[pool].weight;
+                chosen = select_unpredictable((below <= point) & (point < above), pool, chosen);
+                below = above;
             }
             self.pools[chosen].table.propose(dice.word())
         })
