@@ -57,6 +57,8 @@ struct Linter<'a> {
     setters: Vec<Vec<(CardId, &'static str)>>,
     /// For each sub-bag, the cards whose follow-ups lead to it.
     leaders: Vec<Vec<CardId>>,
+    /// For each card, the sub-bags that hold it.
+    homes: Vec<Vec<usize>>,
 }
 
 /// The findings that need no simulation.
@@ -81,8 +83,18 @@ impl<'a> Linter<'a> {
         let deck = scenario.deck();
         let (mut setters, mut leaders) =
             (vec![Vec::new(); deck.variables.len()], vec![Vec::new(); deck.sub_bags.len()]);
-        let mut linter =
-            Self { scenario, deck, findings: scenario.findings.clone(), setters: Vec::new(), leaders: Vec::new() };
+        let mut homes = vec![Vec::new(); deck.cards.len()];
+        for (index, sub_bag) in deck.sub_bags.iter().enumerate() {
+            sub_bag.cards.iter().for_each(|&card| homes[card].push(index));
+        }
+        let mut linter = Self {
+            scenario,
+            deck,
+            findings: scenario.findings.clone(),
+            setters: Vec::new(),
+            leaders: Vec::new(),
+            homes,
+        };
         for (card, column, custom) in linter.customs() {
             custom
                 .actions
@@ -124,13 +136,7 @@ impl<'a> Linter<'a> {
 
     /// The cards whose follow-ups lead to this one.
     fn leaders(&self, card: CardId) -> String {
-        let sub_bags = self
-            .deck
-            .sub_bags
-            .iter()
-            .zip(&self.leaders)
-            .filter(|(sub_bag, _)| sub_bag.cards.binary_search(&card).is_ok());
-        self.titles(sub_bags.flat_map(|(_, leaders)| leaders.iter().copied()))
+        self.titles(self.homes[card].iter().flat_map(|&sub_bag| self.leaders[sub_bag].iter().copied()))
     }
 
     /// A clause that names the cards which would have to set the expression's variables.

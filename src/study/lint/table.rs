@@ -91,8 +91,6 @@ impl Linter<'_> {
 
     fn check_cards(&mut self, reach: &Reach<'_>, unset: &[bool]) {
         let (deck, widest) = (self.deck, widest_ranges(self.deck));
-        let mut is_target = vec![false; deck.cards.len()];
-        deck.sub_bags.iter().flat_map(|sub_bag| &sub_bag.cards).for_each(|&card| is_target[card] = true);
         for (id, card) in deck.cards.iter().enumerate() {
             let (title, expr) = (deck.texts[id].title(), card.main_condition.expr());
             if card.lock == Lock::Turns(1)
@@ -127,7 +125,7 @@ impl Linter<'_> {
                     "conditions",
                     format!("The condition of card {title} can never be true."),
                 );
-            } else if !is_target[id] && card.hidden {
+            } else if self.homes[id].is_empty() && card.hidden {
                 self.report(
                     Severity::Warning,
                     "orphan-card",
@@ -135,7 +133,7 @@ impl Linter<'_> {
                     "card",
                     format!("Card {title} is hidden, and no follow-up leads to it."),
                 );
-            } else if !is_target[id] && !card.is_for_main_bag() {
+            } else if self.homes[id].is_empty() && !card.is_for_main_bag() {
                 self.report(
                     Severity::Warning,
                     "weightless-card",

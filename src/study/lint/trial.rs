@@ -218,15 +218,7 @@ impl Linter<'_> {
 
     fn why_unseen(&self, log: &Log<'_>, suspect: &Suspect<'_>) -> String {
         let card = &self.deck.cards[suspect.card];
-        let is_target = |(sub_bag, _): &(&crate::deck::SubBag, _)| sub_bag.cards.contains(&suspect.card);
-        let called: u64 = self
-            .deck
-            .sub_bags
-            .iter()
-            .zip(&log.follow_ups)
-            .filter(is_target)
-            .map(|(_, [shown, lapsed]): (_, &[u64; 2])| shown + lapsed)
-            .sum();
+        let called: u64 = self.homes[suspect.card].iter().flat_map(|&sub_bag| log.follow_ups[sub_bag]).sum();
         match suspect.parts.iter().find(|(_, has_held)| !has_held) {
             _ if !card.is_for_main_bag() && called == 0 => {
                 format!("it follows only {}, and that follow-up never came due", self.leaders(suspect.card))
