@@ -27,9 +27,7 @@ jobs:
           path: ~/.cargo/bin/reignsim
           key: ${{ steps.cache.outputs.cache-primary-key }}
       - run: reignsim lint deck --no-save
-      - run: reignsim check deck --baseline deck/baseline.toml --out balance
-      - if: always() && hashFiles('balance/summary.md') != ''
-        run: cat balance/summary.md >> "$GITHUB_STEP_SUMMARY"
+      - run: reignsim check deck --baseline deck/baseline.toml --out balance --markdown "$GITHUB_STEP_SUMMARY"
       - if: always()
         uses: actions/upload-artifact@v4
         with:

@@ -9,9 +9,9 @@ balance:
   script:
     - test -x .tools/bin/reignsim || cargo install --locked --root .tools --git "$REIGNSIM_GIT" --rev "$REIGNSIM_REV" reignsim
     - .tools/bin/reignsim lint deck --no-save
-    - .tools/bin/reignsim check deck --baseline deck/baseline.toml --out balance
+    - .tools/bin/reignsim check deck --baseline deck/baseline.toml --out balance --junit balance.xml
   artifacts:
     when: always
     paths: [balance]
     reports:
-      junit: balance/junit.xml
+      junit: balance.xml

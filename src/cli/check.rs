@@ -42,11 +42,36 @@ pub struct Args {
 }
 
 fn read_baseline(path: &Path) -> Result<Baseline> {
+    if !path.exists() {
+        refuse!("There is no baseline {0}. Make it with `--save-baseline {0}`.", path.display());
+    }
     Baseline::parse(&std::fs::read_to_string(path).at(path)?)
         .map_err(|error| refusal!("{} can't be used: {error}.", path.display()))
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Status> {
+    for (path, start) in [(&args.junit, "<?xml"), (&args.markdown, "## ")] {
+        if let Some(path) = path.as_ref().filter(|path| path.is_file() && is_an_input(path, start)) {
+            refuse!("{} exists and is not a report, so it was not replaced.", path.display());
+        }
+    }
+    // A report of an earlier pass must not outlive an error.
+    judge(args, session).inspect_err(|error| {
+        let texts = ci::of_error(&error.to_string());
+        for (path, text) in [&args.junit, &args.markdown].into_iter().zip(texts).filter(|_| !session.is_stopped()) {
+            path.iter().try_for_each(|path| replace_file(path, text.as_bytes())).ok();
+        }
+    })
+}
+
+/// Whether the file holds something other than a report that begins so. A CI system's own summary file may hold anything.
+fn is_an_input(path: &Path, start: &str) -> bool {
+    let is_named_as_report = path.extension().is_none_or(|extension| extension == "md" || extension == "xml");
+    !is_named_as_report
+        && std::fs::read(path).is_ok_and(|bytes| !bytes.is_empty() && !bytes.starts_with(start.as_bytes()))
+}
+
+fn judge(args: &Args, session: &Session) -> Result<Status> {
     let scenario = session.load(&args.deck)?;
     if let Some(path) = &args.save_baseline {
         return save_baseline(args, session, &scenario, path).map(|()| Status::Done);

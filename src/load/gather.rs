@@ -1,6 +1,6 @@
 //! Grids from any number of files, gathered into one table under our column names.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::columns::{Headers, Meaning, TEXT_COLUMNS, key, meter_of};
 use super::files::Grid;
@@ -19,11 +19,21 @@ pub struct Gatherer<'a> {
     unread: IndexMap<String, Place>,
     /// Where each of our columns was first seen.
     first_seen: Vec<Place>,
+    /// Every header, as a key.
+    keys: IndexSet<String>,
 }
 
 impl<'a> Gatherer<'a> {
     pub fn new(headers: &'a Headers<'a>, settings: &'a Settings, findings: &'a mut Vec<Finding>) -> Self {
-        Self { headers, settings, findings, table: Table::default(), unread: IndexMap::new(), first_seen: Vec::new() }
+        Self {
+            headers,
+            settings,
+            findings,
+            table: Table::default(),
+            unread: IndexMap::new(),
+            first_seen: Vec::new(),
+            keys: IndexSet::new(),
+        }
     }
 
     pub fn add(&mut self, mut grid: Grid) {
@@ -89,6 +99,7 @@ impl<'a> Gatherer<'a> {
                 format!("A table may have at most {} columns.", limits::COLUMNS),
             ));
         }
+        self.keys.extend(header.iter().map(|text| key(text)));
         for (index, text) in header.iter().enumerate() {
             let name = match self.headers.meaning(text) {
                 Meaning::Ours(name) => name,
@@ -210,6 +221,7 @@ impl<'a> Gatherer<'a> {
     pub fn finish(mut self) -> Table {
         self.name_unread_columns();
         if self.headers.are_for_cards() && !self.table.origins.is_empty() {
+            self.check_mapped_headers();
             self.check_meters();
             self.fill_defaults();
         }
@@ -240,6 +252,23 @@ impl<'a> Gatherer<'a> {
                 "Not read: {names}. If a column holds rules, map it under [columns] in scenario.toml; if not, mark it \"ignore\" there."
             );
             self.findings.push(Finding::new(Severity::Note, "unread-columns", Place::file(&place.file), message));
+        }
+    }
+
+    /// A line of `[columns]` that fits no header would leave a column unread.
+    fn check_mapped_headers(&mut self) {
+        for (header, ours) in self.settings.columns.iter().filter(|(header, _)| !self.keys.contains(&key(header))) {
+            let hint = suggest(header, self.unread.keys().map(String::as_str));
+            let severity = if hint.is_empty() || super::columns::card_column(ours).is_none() {
+                Severity::Warning
+            } else {
+                Severity::Error
+            };
+            let message = format!("[columns] names `{header}`, and no column has that header.{hint}");
+            self.findings.push(
+                Finding::new(severity, "missing-column", Place::file(&self.table.origins[0].file), message)
+                    .about(header),
+            );
         }
     }
 

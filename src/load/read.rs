@@ -88,7 +88,15 @@ impl Reader {
         let (settings, table) = match file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             true if is_folder && !file.exists() && path.join("cards.csv").exists() => bare("cards.csv"),
             true => (SettingsFile { text: self.text(&name)?, file: name.clone() }, "cards.csv"),
-            false => bare(&name),
+            false => {
+                if self.folder.join(SETTINGS_FILE).is_file() && file.is_file() {
+                    let message = format!(
+                        "This table is read with every setting at its default. To use the {SETTINGS_FILE} beside it, give the folder."
+                    );
+                    self.findings.push(Finding::warning("unread-settings", Place::file(&name), message));
+                }
+                bare(&name)
+            }
         };
         self.read(default_name, settings, table, edits)
     }
@@ -147,6 +155,18 @@ impl Reader {
                     ));
                 }
             }
+        }
+        if !settings.overrides.is_empty() {
+            let message = format!(
+                "[overrides] replaces cells of {}, so editing those in the table does nothing.",
+                crate::text::listed(settings.overrides.keys(), 8)
+            );
+            self.findings.push(Finding::new(
+                super::Severity::Note,
+                "overrides",
+                sheet.settings.place(&["overrides"]),
+                message,
+            ));
         }
         edits.iter().filter(|edit| !edit.is_setting()).try_for_each(|edit| edit.apply(&mut sheet))?;
         Ok(sheet)

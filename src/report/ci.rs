@@ -8,6 +8,8 @@ use crate::study::check::{Check, Checked};
 use crate::study::gate::Verdict;
 use crate::text::printable;
 
+const XML: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
+
 /// An undecided result is an error and not a skip, since CI systems show a skip as green.
 pub fn junit(check: &Check) -> String {
     let text = |text: &str| escape(printable(text)).into_owned();
@@ -35,7 +37,7 @@ pub fn junit(check: &Check) -> String {
     );
     let cases: String = check.results.iter().map(case).collect();
     format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  <testsuite name=\"{}\" {counts}>\n{cases}  </testsuite>\n</testsuites>\n",
+        "{XML}\n<testsuites {counts}>\n  <testsuite name=\"{}\" {counts}>\n{cases}  </testsuite>\n</testsuites>\n",
         text(&check.heading.scenario)
     )
 }
@@ -73,4 +75,18 @@ pub fn markdown(check: &Check, page: &Page) -> String {
         text.extend(section.table.iter().map(markdown_table));
     }
     text
+}
+
+/// The JUnit XML and the Markdown of a check that could not be made.
+pub fn of_error(message: &str) -> [String; 2] {
+    let case = format!(
+        r#"<testcase classname="reignsim" name="check"><error type="error" message="{}"/></testcase>"#,
+        escape(printable(message))
+    );
+    [
+        format!(
+            "{XML}\n<testsuites><testsuite name=\"reignsim\" tests=\"1\" errors=\"1\">{case}</testsuite></testsuites>\n"
+        ),
+        format!("## The balance check could not be made\n\n{}\n", markdown_text(message)),
+    ]
 }

@@ -58,6 +58,8 @@ pub struct ProbeTally {
     pub blocks: u64,
     /// Σ π(1−π)·d in fixed point, over reigns.
     pub chosen: Ratio,
+    /// What a d of 1 would add to that top, over the probes of decisions that were in doubt.
+    pub step: Ratio,
     /// For each card, d over probes.
     pub divergence: Vec<Ratio>,
     /// For each card, the turns that yes adds over no, summed over both pairs, over probes.
@@ -77,7 +79,7 @@ impl ProbeTally {
 
     fn ratios(&mut self) -> impl Iterator<Item = &mut Ratio> {
         let lists = [&mut self.divergence, &mut self.length_effect, &mut self.by_turn, &mut self.fading];
-        lists.into_iter().flatten().chain([&mut self.chosen])
+        lists.into_iter().flatten().chain([&mut self.chosen, &mut self.step])
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -111,7 +113,7 @@ impl ProbeTally {
         in_blocks(&plan.blocks, monitor, play, |sums| {
             self.blocks += 1;
             let lists = [sums.divergence, sums.length_effect, sums.by_turn, sums.fading];
-            let pairs = lists.into_iter().flatten().chain([sums.chosen]);
+            let pairs = lists.into_iter().flatten().chain([sums.chosen, sums.step]);
             self.ratios().zip(pairs).for_each(|(ratio, (top, bottom))| ratio.add(top, bottom));
             Ok(())
         })
@@ -121,6 +123,7 @@ impl ProbeTally {
 /// One block's tops and bottoms.
 struct Sums {
     chosen: (i64, i64),
+    step: (i64, i64),
     divergence: Vec<(i64, i64)>,
     length_effect: Vec<(i64, i64)>,
     by_turn: Vec<(i64, i64)>,
@@ -131,7 +134,14 @@ impl Sums {
     fn new(deck: &Deck) -> Self {
         let pairs = |count| vec![(0, 0); count];
         let (divergence, length_effect) = (pairs(deck.cards.len()), pairs(deck.cards.len()));
-        Self { chosen: (0, 0), divergence, length_effect, by_turn: pairs(TURNS), fading: pairs(HORIZON + 1) }
+        Self {
+            chosen: (0, 0),
+            step: (0, 0),
+            divergence,
+            length_effect,
+            by_turn: pairs(TURNS),
+            fading: pairs(HORIZON + 1),
+        }
     }
 }
 
@@ -202,7 +212,9 @@ impl Recorder for Prober<'_> {
         let d = alike(y1, y2) - alike(y1, n2) - alike(n1, y2) + alike(n1, n2);
 
         let sums = &mut self.sums;
-        sums.chosen.0 += (chance_of_yes * (1.0 - chance_of_yes) * FIXED_POINT).round() as i64 * d * stride;
+        let step = (chance_of_yes * (1.0 - chance_of_yes) * FIXED_POINT).round() as i64 * stride;
+        sums.chosen.0 += step * d;
+        add(&mut sums.step, step, i64::from(step > 0));
         add(&mut sums.divergence[card], d, 1);
         add(&mut sums.length_effect[card], y1.1 - n1.1 + y2.1 - n2.1, 1);
         if let Some(sum) = sums.by_turn.get_mut(game.state.age() as usize) {

@@ -76,9 +76,10 @@ impl Baseline {
                 let excess = smooth
                     .map(|(name, _, figure)| (19.6 * figure.error() / tolerances.around(name, figure.value), name));
                 match excess.max_by(|left, right| left.0.total_cmp(&right.0)).filter(|&(excess, _)| excess > 1.0) {
-                    Some((_, name)) if reigns >= budget => refuse!(
-                        "After {} reigns, `{name}` is still not known to a tenth of its tolerance. Widen that, or raise --reigns.",
-                        grouped(reigns)
+                    Some((excess, name)) if reigns >= budget => refuse!(
+                        "After {} reigns, `{name}` is still not known to a tenth of its tolerance. Widen that, or raise --reigns to about {}.",
+                        grouped(reigns),
+                        grouped((1.1 * excess * excess * reigns as f64) as u64)
                     ),
                     Some((excess, _)) => {
                         reigns = ((reigns as f64 * (1.05 * excess * excess).clamp(1.2, 16.0)) as u64).min(budget)

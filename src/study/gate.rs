@@ -15,6 +15,8 @@ const ERROR_RATE: f64 = 0.01;
 const FIRST_LOOK: u64 = 20_000;
 /// `max = 0` passes once a share is surely below this, and `min = 1` once it is surely within this of 1.
 pub const RESOLUTION: f64 = 1e-4;
+/// A part of a rare share would be too little to measure.
+const LEAST_SHARE_TOLERANCE: f64 = 0.001;
 pub const DEFAULT_BUDGET: u64 = 10_240_000;
 
 #[derive(Clone, Debug)]
@@ -110,7 +112,7 @@ impl Tolerances {
                     message,
                 ))
             };
-            Metric::named(&pattern, scenario.deck()).map_err(|error| fault(error.to_string()))?;
+            let named = Metric::named(&pattern, scenario.deck()).map_err(|error| fault(error.to_string()))?;
             let text = cell_text(value);
             let amount = text
                 .trim_end_matches('%')
@@ -121,6 +123,11 @@ impl Tolerances {
             let amount = amount.ok_or_else(|| {
                 fault("A tolerance is a number above 0, or a part of the figure such as \"2%\".".into())
             })?;
+            if amount >= 1.0 && !text.ends_with('%') && named.iter().any(|(name, _)| Unit::of(name) == Unit::Share) {
+                return Err(fault(
+                    "A share runs from 0 to 1, so this would allow anything. Write 5 points as 0.05.".into(),
+                ));
+            }
             given.push(if text.ends_with('%') { (pattern, amount / 100.0, true) } else { (pattern, amount, false) });
         }
         Ok(Self { given })
@@ -132,6 +139,7 @@ impl Tolerances {
 
     pub fn around(&self, metric: &str, value: f64) -> f64 {
         match (self.given.iter().rfind(|(pattern, ..)| matches_pattern(pattern, metric)), Unit::of(metric)) {
+            (Some(&(_, part, true)), Unit::Share) => (part * value).max(LEAST_SHARE_TOLERANCE),
             (Some(&(_, amount, is_relative)), _) => amount * if is_relative { value.abs() } else { 1.0 },
             (None, Unit::Share) => 0.01,
             (None, Unit::Turns) if metric != "length.mean" => (0.02 * value).max(1.0),

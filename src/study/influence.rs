@@ -37,7 +37,14 @@ pub fn choice_share(probes: &ProbeTally, tally: &Tally) -> Option<Figure> {
     let share =
         probes.chosen.mean(probes.blocks).filter(|_| variance.value > 0.0)?.scaled(1.0 / FIXED_POINT / variance.value);
     let blur = if share.value == 0.0 { 0.0 } else { share.value * variance.error() / variance.value };
-    Some(share.blurred(blur).within(share.value.min(-1.0), share.value.max(2.0)))
+    // Probes that all found nothing do not prove that there is nothing: one or two more might have.
+    let step = probes.step.top as f64 / probes.step.bottom.max(1) as f64 / probes.chosen.bottom as f64;
+    Some(
+        share
+            .blurred(blur)
+            .blurred(1.5 * step / FIXED_POINT / variance.value)
+            .within(share.value.min(-1.0), share.value.max(2.0)),
+    )
 }
 
 impl Influence {

@@ -102,6 +102,12 @@ impl Metric {
         let found: Vec<_> = all.iter().filter(fits).cloned().collect();
         if found.is_empty() {
             let hint = suggest(pattern, all.iter().map(|(known, _)| known.as_str()));
+            if hint.is_empty() && name.starts_with("ending.") {
+                refuse!(
+                    "`{pattern}` names no ending of this deck. The endings are {}.",
+                    crate::text::listed(&deck.endings, 30)
+                );
+            }
             refuse!(
                 "`{pattern}` names no metric of this deck.{hint} The metrics are length.mean, length.pNN, ending.NAME, group.NAME, \
                  card.ID.reach, theme.NAME.share, choice_share, effective_endings, cards_never_drawn and overlap.POLICY."

@@ -66,6 +66,8 @@ pub struct Point {
     pub values: Vec<String>,
     /// By policy, then by metric.
     pub policies: IndexMap<String, IndexMap<String, Option<Estimate>>>,
+    /// The largest share of stalled reigns under any policy.
+    pub most_stalled: f64,
 }
 
 pub struct Request<'a> {
@@ -91,7 +93,21 @@ pub fn sweep(lab: Lab<'_>, request: &Request<'_>) -> Result<Sweep> {
     };
     // A bad value should not be found after an hour of good ones.
     (0..count).try_for_each(|index| {
-        if lab.monitor.is_stopped() { Err(Error::Interrupted) } else { lab.scenario.edited(&point(index)).map(drop) }
+        if lab.monitor.is_stopped() {
+            Err(Error::Interrupted)
+        } else {
+            lab.scenario.edited(&point(index)).map(drop).map_err(|error| {
+                let cause = if let Error::Deck(faults) = &error {
+                    faults.findings()[0].message.clone()
+                } else {
+                    error.to_string()
+                };
+                refusal!(
+                    "--vary {} can't be played. {cause} Values are a list, a,b,c, or a range, FROM..TO:STEP.",
+                    crate::text::listed(point(index).iter().map(Edit::to_string), 2)
+                )
+            })
+        }
     })?;
 
     let play = |edits: Vec<Edit>| {
@@ -109,7 +125,9 @@ pub fn sweep(lab: Lab<'_>, request: &Request<'_>) -> Result<Sweep> {
         let figures = |policy: &String| {
             metrics.iter().map(|(name, metric)| (name.clone(), sampler.interval(policy, metric, 0.05))).collect()
         };
+        let stalls = sampler.samples.values().map(|sample| sample.tally.ending(scenario.deck().stalled()).value);
         Ok(Point {
+            most_stalled: stalls.fold(0.0, f64::max),
             values: edits.into_iter().map(|edit| edit.value).collect(),
             policies: request.policies.iter().map(|policy| (policy.clone(), figures(policy))).collect(),
         })

@@ -89,3 +89,13 @@ fn a_baseline_too_rough_to_settle_a_drift_says_so() {
             .contains("a new baseline is needed")
     );
 }
+
+#[test]
+fn a_slip_neither_opens_the_gate_nor_leaves_a_stale_pass() {
+    let desk = with_target("metric = 'length.mean'\nmin = 3");
+    desk.says("check deck --markdown pr.md --junit junit.xml", 0);
+    desk.refuses("check deck --markdown pr.md --junit junit.xml --set card.1.weight=2O", &["2O"]);
+    assert!(desk.read("pr.md").contains("could not be made") && desk.read("junit.xml").contains("<error"));
+    desk.refuses("check deck --markdown deck/cards.csv", &["not a report"]);
+    Desk::with_deck(WAR, "[tolerance]\n'ending.*' = 5").refuses("check deck --save-baseline base.toml", &["0.05"]);
+}

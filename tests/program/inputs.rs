@@ -73,6 +73,8 @@ fn bad_settings_and_flags_are_refused_with_a_near_match() {
         .refuses("run deck", &["scenario.toml, line 2", "Did you mean `max_turns`"]);
     Desk::with_deck(WAR, "[meters.glod]\nstart = 5").refuses("run deck", &["line 1", "Did you mean `gold`"]);
     Desk::with_deck(WAR, "[policies.a]\nfallback = 'a'").refuses("run deck", &["asks itself"]);
+    Desk::with_deck("Odds,yes_a,no_a\n3,1,1", "[columns]\nOdd = 'weight'")
+        .refuses("run deck", &["Did you mean `Odds`"]);
     let desk = Desk::with_deck(WAR, "");
     desk.refuses("run deck --policy gredy", &["Did you mean `greedy`"]);
     desk.refuses("run deck --set card.2.wieght=3", &["Did you mean `weight`"]);

@@ -109,12 +109,9 @@ fn the_fading_curve_and_length_effect_match_closed_forms() {
         .unwrap()
         .iter()
         .for_each(|point| assert_near("fading", number(point), 0.04, 1e-4));
-    // No ends the reign at once, and yes leads to two more cards.
-    let cards = "card,weight,yes_gold,no_gold,yes_custom\nfirst,1,,-50,>\n_,,,,>\n_,,-50,-50,";
-    let sudden = Desk::with_deck(cards, "").json("run deck --policy random --reigns 2k --probes 2k");
-    let effect = &sudden["policies"]["random"]["influence"]["length_effect"]["3"];
-    assert_eq!(number(effect), 0.0);
-    let desk = Desk::with_deck(&cards.replace("\n_,,,,>", "\n_,,,-50,>"), "");
+    // No ends the reign at once, and yes leads to one or two more cards.
+    let cards = "card,weight,yes_gold,no_gold,yes_custom\nfirst,1,,-50,>\n_,,,-50,>\n_,,-50,-50,";
+    let desk = Desk::with_deck(cards, "");
     assert_estimates(
         "length",
         &desk.json("run deck --policy random --reigns 9k --probes 9k")["policies"]["random"]["influence"]["length_effect"]
@@ -197,4 +194,10 @@ fn the_planner_outlives_greedy() {
     let run = Desk::new().json("run @scenarios/kingdom --policy planner --policy greedy --reigns 3000 --probes 0");
     let [planner, greedy] = ["planner", "greedy"].map(|policy| &run["policies"][policy]["length"]["mean"]);
     assert!(number(&planner["low"]) > number(&greedy["high"]), "{planner} against {greedy}");
+}
+
+#[test]
+fn a_sampled_choice_share_is_never_given_as_exact() {
+    let run = Desk::new().json("run @tests/cases/placebo --policy random --reigns 500 --probes 20");
+    assert!(half_width(&run["policies"]["random"]["influence"]["choice_share"]) > 0.01);
 }

@@ -132,3 +132,25 @@ fn weights_for_json_go_into_the_overrides() {
     );
     assert!((7.7..8.3).contains(&exact_length(&desk, "deck")));
 }
+
+#[test]
+fn tuning_takes_back_an_overshoot_and_shows_what_else_moved() {
+    // Bankruptcy is nearly certain, so the first slopes are flat and call for far too much.
+    let rows: String = (0..30).map(|card| if card < 18 { "10,-10,-5\n" } else { "5,10,5\n" }).collect();
+    let desk = Desk::with_deck(
+        &format!("weight,yes_gold,no_gold\n{rows}"),
+        "[[target]]\nmetric = 'ending.gold_low'\nmax = 0.8",
+    );
+    let tuning = desk.json("tune deck --reigns 20k");
+    assert!((0.7..0.8).contains(&number(&tuning["targets"][0]["after"]["estimate"])), "{tuning:#}");
+    assert!(tuning["side_effects"].as_array().unwrap().iter().any(|moved| moved["metric"] == "ending.gold_high"));
+}
+
+#[test]
+fn a_sweep_warns_of_stalls() {
+    assert!(
+        Desk::with_deck(WAR, "")
+            .says("sweep deck --vary card.*.lockturn=0,9 --reigns 500", 0)
+            .contains("stall, with no card to show, at 9 (")
+    );
+}

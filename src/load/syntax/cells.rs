@@ -87,7 +87,11 @@ pub fn meter_cell(cell: &str) -> Result<Option<(i32, i32, bool)>, Slip> {
             0..cell.len(),
             format!("A meter may move by at most {}.", grouped(limits::METER_VALUE as u64)),
         )),
-        None => Err(wrong(cell, "a meter's change: write a whole number, or a range such as `10..30`", &[])),
+        None => Err(wrong(
+            cell,
+            "a meter's change: write a whole number or a range such as `10..30`, or leave it blank",
+            &[],
+        )),
     }
 }
 

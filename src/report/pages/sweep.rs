@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::{axis_of, file_name};
 use crate::report::chart::{Axis, Chart, Heat, Lines, Mark, Rows, Series, Style};
-use crate::report::words::{figure, or_dash};
+use crate::report::words::{figure, or_dash, rough_percent};
 use crate::report::{Page, Section, Table};
 use crate::stats::Estimate;
 use crate::study::sweep::{Point, Sweep};
@@ -79,11 +79,25 @@ fn charts(sweep: &Sweep, policies: &[&String], metric: &str) -> Vec<Chart> {
     }
 }
 
+fn stalls(sweep: &Sweep) -> Option<String> {
+    let stalling: Vec<&Point> = sweep.points.iter().filter(|point| point.most_stalled > 0.001).collect();
+    let points =
+        stalling.iter().map(|point| format!("{} ({})", point.values.join(" with "), rough_percent(point.most_stalled)));
+    (!stalling.is_empty()).then(|| {
+        format!(
+            "Take care: reigns stall, with no card to show, at {}. The figures there count that as an ending.",
+            listed(points, 6)
+        )
+    })
+}
+
 pub fn page(sweep: &Sweep) -> Page {
     let policies: Vec<&String> = sweep.points[0].policies.keys().collect();
     let figures = sweep.points.iter().flat_map(|point| point.policies.values().flatten());
     let metrics: IndexSet<&String> = figures
-        .filter(|(_, estimate)| estimate.is_some_and(|estimate| estimate.value != 0.0))
+        .filter(|(metric, estimate)| {
+            estimate.is_some_and(|estimate| estimate.value != 0.0 || !metric.starts_with("ending."))
+        })
         .map(|(metric, _)| metric)
         .collect();
     let table = |policy: &&String| {
@@ -121,11 +135,12 @@ pub fn page(sweep: &Sweep) -> Page {
             counted(sweep.points.len() as u64, "point"),
             sweep.heading.seed
         ),
+        verdict: stalls(sweep).into_iter().collect(),
         sections: policies
             .iter()
             .map(table)
             .chain([Section::of_points("Charts", Vec::new()).with_charts(charts)])
             .collect(),
-        ..Page::default()
+        cards: None,
     }
 }

@@ -2,12 +2,12 @@
 
 use super::check::{measured, word};
 use crate::report::chart::{Axis, Chart, Mark, Rows};
-use crate::report::words::band;
+use crate::report::words::{band, figure};
 use crate::report::{Page, Section, Table};
 use crate::stats::Estimate;
 use crate::study::gate::Verdict;
 use crate::study::tune::{Outcome, Tuning};
-use crate::text::{counted, plain};
+use crate::text::{clipped, counted, plain};
 
 fn missed(Outcome { after, .. }: &Outcome) -> String {
     let (metric, wanted) = (&after.metric, band(&after.metric, after.min, after.max));
@@ -35,8 +35,23 @@ pub fn page(tuning: &Tuning) -> Page {
             word(after.verdict),
         ]
     });
-    let weights =
-        tuning.changes.iter().map(|change| vec![change.id.clone(), plain(change.before), plain(change.after)]);
+    let weights = tuning.changes.iter().map(|change| {
+        vec![
+            change.id.clone(),
+            change.row.to_string(),
+            plain(change.before),
+            plain(change.after),
+            clipped(&change.question, 50),
+        ]
+    });
+    let others = tuning.side_effects.iter().map(|moved| {
+        vec![
+            moved.policy.clone(),
+            moved.metric.clone(),
+            figure(&moved.metric, moved.before),
+            figure(&moved.metric, moved.after),
+        ]
+    });
     let moves = tuning.changes.iter().map(|change| {
         (change.id.clone(), [change.before, change.after].map(|weight| Some(Estimate::exact(weight))).into())
     });
@@ -64,7 +79,12 @@ pub fn page(tuning: &Tuning) -> Page {
                 "Targets",
                 Table::new(["policy", "metric", "target", "before", "after", "verdict"], targets),
             ),
-            Section::of_table("New weights", Table::new(["card", "before", "after"], weights)).with_charts([chart]),
+            Section::of_table(
+                "What else moved (give it a target to hold it)",
+                Table::new(["policy", "metric", "before", "after"], others),
+            ),
+            Section::of_table("New weights", Table::new(["card", "row", "before", "after", "question"], weights))
+                .with_charts([chart]),
         ],
         cards: None,
     }

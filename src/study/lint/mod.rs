@@ -14,7 +14,7 @@ use crate::load::{Finding, Scenario, Severity};
 use crate::text::{fold, listed, matches_pattern, suggest};
 
 /// The codes that `[lint] allow` can name. `docs/lint.md` explains each.
-pub const CODES: [&str; 23] = [
+pub const CODES: [&str; 26] = [
     "broken-follow-up",
     "date-in-cell",
     "guessed-encoding",
@@ -22,7 +22,10 @@ pub const CODES: [&str; 23] = [
     "lapsed-follow-up",
     "loop",
     "max-shuts-bag",
+    "missing-column",
     "misspelt-column",
+    "overrides",
+    "unread-settings",
     "never-set",
     "never-tested",
     "orphan-card",

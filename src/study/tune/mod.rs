@@ -6,17 +6,18 @@ use indexmap::IndexSet;
 use serde::Serialize;
 use step::{Aim, Knob, Limits, step};
 
-use super::gate::{self, Band, Judgement, Verdict};
+use super::gate::{self, Band, Judgement, Tolerances, Verdict};
 use super::metric::{Metric, Sampler, Unit};
 use super::{Heading, Lab, sensitivity};
 use crate::deck::CardId;
 use crate::error::{Result, refusal, refuse};
 use crate::load::{Edit, Scenario, select};
 use crate::sim::{Purpose, Scores};
+use crate::stats::Estimate;
 use crate::text::plain;
 
 pub const DEFAULT_REIGNS: u64 = 500_000;
-const ROUNDS: u64 = 12;
+const ROUNDS: u64 = 20;
 /// A card is starved when its reach falls to less than this part of what it was.
 const STARVED: f64 = 0.1;
 /// Below this loss every figure is inside its band, with at least half of its margin to spare.
@@ -30,6 +31,15 @@ pub struct Tuning {
     pub met: bool,
     pub changes: Vec<NewWeight>,
     pub targets: Vec<Outcome>,
+    pub side_effects: Vec<SideEffect>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SideEffect {
+    pub policy: String,
+    pub metric: String,
+    pub before: Estimate,
+    pub after: Estimate,
 }
 
 #[derive(Debug, Serialize)]
@@ -37,6 +47,9 @@ pub struct NewWeight {
     #[serde(skip)]
     pub card: CardId,
     pub id: String,
+    /// The card's row in its file, and what it asks.
+    pub row: usize,
+    pub question: String,
     pub before: f64,
     pub after: f64,
 }
@@ -107,12 +120,18 @@ pub fn tune(lab: Lab<'_>, request: &Request<'_>) -> Result<Tuning> {
     let passes = |judgements: &[Judgement]| judgements.iter().all(|judgement| judgement.verdict == Verdict::Pass);
     let before = verify(lab.scenario)?;
     let limits =
-        Limits { max_factor, max_step: 3.0, max_changes: request.max_changes.or(settings.max_changes).unwrap_or(30) };
+        Limits { max_factor, max_step: 4.0, max_changes: request.max_changes.or(settings.max_changes).unwrap_or(30) };
     let weights = if passes(&before) { tuner.originals.clone() } else { tuner.search(limits)? };
-    let after = if weights == tuner.originals { before.clone() } else { verify(&tuner.with(&weights)?)? };
+    let tuned = tuner.with(&weights)?;
+    let (after, side_effects) = if weights == tuner.originals {
+        (before.clone(), Vec::new())
+    } else {
+        (verify(&tuned)?, tuner.side_effects(&tuned)?)
+    };
     Ok(Tuning {
         heading: lab.heading(),
         met: passes(&after),
+        side_effects,
         changes: tuner.changes(&weights).collect(),
         targets: before.into_iter().zip(after).map(|(before, after)| Outcome { before, after }).collect(),
     })
@@ -124,6 +143,8 @@ impl Tuner<'_> {
         all.filter(|(_, (before, after))| before != after).map(|(&card, (&before, &after))| NewWeight {
             card,
             id: self.lab.deck().texts[card].id.clone(),
+            row: self.lab.scenario.sheet.cards.rows[card].number,
+            question: self.lab.deck().texts[card].question.clone(),
             before,
             after,
         })
@@ -135,34 +156,65 @@ impl Tuner<'_> {
         self.lab.scenario.edited(&edits)
     }
 
-    /// Steps from the best weights so far. A step that does no good is taken again, shorter.
+    /// Steps from the best weights so far: first toward the aims, and then back toward the designer's values for as long
+    /// as the aims still hold. A step that does no good is taken again, shorter.
     fn search(&self, mut limits: Limits) -> Result<Vec<f64>> {
-        let (mut weights, mut best) = (self.originals.clone(), self.trial(&self.originals, 0, f64::INFINITY)?);
+        let (mut weights, mut best) = (self.originals.clone(), self.trial(&self.originals, 0, |_| true)?);
         let first_reaches = best.reaches.clone();
+        let size = |weights: &[f64]| {
+            self.originals.iter().zip(weights).map(|(&original, &weight)| step::size(original, weight)).sum::<f64>()
+        };
         for round in 1..=ROUNDS {
             let proposed = step(&best.knobs, &self.aims, &best.figures, &limits);
-            if proposed == weights || limits.max_step < 1.1 {
+            let is_met = best.loss < GOOD_ENOUGH;
+            if proposed == weights
+                || limits.max_step < 1.1
+                || (is_met && round > 1 && size(&proposed) > 0.97 * size(&weights))
+            {
                 break;
             }
-            let trial = self.trial(&proposed, round, best.loss)?;
+            let is_better = |loss: f64| loss < best.loss.max(GOOD_ENOUGH);
+            let trial = self.trial(&proposed, round, is_better)?;
             let starves = first_reaches
                 .iter()
                 .zip(&trial.reaches)
                 .any(|(first, now)| first * self.reigns as f64 > 200.0 && *now < STARVED * first);
-            if trial.loss < best.loss && !starves {
+            if is_better(trial.loss) && !starves {
                 (weights, best) = (proposed, trial);
             } else {
-                limits.max_step = limits.max_step.sqrt();
-            }
-            if best.loss < GOOD_ENOUGH {
-                break;
+                limits.max_step = limits.max_step.powf(0.6);
             }
         }
         Ok(weights)
     }
 
-    /// Slopes cost more than figures, so they are measured only if the loss is below `to_beat` and a step may follow.
-    fn trial(&self, weights: &[f64], round: u64, to_beat: f64) -> Result<Trial> {
+    /// The length and the endings that have no target, where they moved by more than their tolerance.
+    fn side_effects(&self, tuned: &Scenario) -> Result<Vec<SideEffect>> {
+        let (mut metrics, tolerances) = (Metric::all(self.lab.deck()), Tolerances::of(self.lab.scenario)?);
+        metrics.retain(|(_, metric)| matches!(metric, Metric::MeanLength | Metric::Ending(_)));
+        let mut samplers = [self.lab, self.lab.with(tuned)].map(|lab| Sampler::new(lab, Purpose::Selection));
+        let mut effects = Vec::new();
+        for policy in self.bands.iter().map(|band| band.policy.as_str()).collect::<IndexSet<_>>() {
+            for (name, metric) in metrics
+                .iter()
+                .filter(|(name, _)| !self.bands.iter().any(|band| band.policy == policy && band.name == *name))
+            {
+                samplers
+                    .iter_mut()
+                    .try_for_each(|sampler| sampler.measure([(policy, metric)].into_iter(), self.reigns, 0))?;
+                if let [Some(before), Some(after)] =
+                    samplers.each_ref().map(|sampler| sampler.interval(policy, metric, 0.05))
+                    && (after.value - before.value).abs() > tolerances.around(name, before.value)
+                {
+                    effects.push(SideEffect { policy: policy.to_owned(), metric: name.clone(), before, after });
+                }
+            }
+        }
+        Ok(effects)
+    }
+
+    /// Slopes cost more than figures, so they are measured only for a loss that `is_kept`.
+    fn trial(&self, weights: &[f64], round: u64, is_kept: impl Fn(f64) -> bool) -> Result<Trial> {
         let scenario = self.with(weights)?;
         let lab = Lab { seed: Purpose::Tuning.seed(self.lab.seed).with(round).word(), ..self.lab.with(&scenario) };
         let metrics: Vec<(&str, &Metric)> =
@@ -182,8 +234,7 @@ impl Tuner<'_> {
 
         let knob = |(&original, &weight)| Knob { original, weight, slopes: vec![0.0; metrics.len()] };
         let mut knobs: Vec<Knob> = self.originals.iter().zip(weights).map(knob).collect();
-        for (policy, sample) in sampler.samples.iter().filter(|_| loss < to_beat && (loss >= GOOD_ENOUGH || round == 0))
-        {
+        for (policy, sample) in sampler.samples.iter().filter(|_| is_kept(loss)) {
             let own = metrics.iter().enumerate().filter(|(_, (own, _))| own == policy);
             let (places, outcomes): (Vec<usize>, Vec<_>) = own
                 .filter_map(|(place, (_, metric))| {

@@ -68,6 +68,11 @@ impl Knob {
     }
 }
 
+/// How large an edit is: 1 for making it at all, and more for going far.
+pub fn size(original: f64, weight: f64) -> f64 {
+    f64::from(weight != original) + 0.3 * (weight / original).ln().powi(2)
+}
+
 /// New weights, one for each knob. It takes the best single move again and again, for as long as one pays.
 pub fn step(knobs: &[Knob], aims: &[Aim], figures: &[f64], limits: &Limits) -> Vec<f64> {
     let loss = |figures: &mut dyn Iterator<Item = f64>| {
@@ -75,9 +80,7 @@ pub fn step(knobs: &[Knob], aims: &[Aim], figures: &[f64], limits: &Limits) -> V
     };
     // Against a target that is out of reach, a change must do real good to be worth making.
     let price = 0.03 + 0.002 * loss(&mut figures.iter().copied());
-    let cost = |knob: &Knob, weight: f64| {
-        price * (f64::from(weight != knob.original) + 0.3 * (weight / knob.original).ln().powi(2))
-    };
+    let cost = |knob: &Knob, weight: f64| price * size(knob.original, weight);
     let choices: Vec<Vec<(f64, f64, f64)>> = knobs
         .iter()
         .map(|knob| {
