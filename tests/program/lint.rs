@@ -41,7 +41,7 @@ fn the_table_alone_shows_these() {
 #[test]
 fn a_quick_simulation_shows_these() {
     check("a,,,once,1,5,5,", "stall", "the bag was empty, with 1 fitting card locked. The state was gold=55");
-    check("a,,,,1,,,>b\nb,,,,,,,>a", "loop", "1 (a)");
+    check(&format!("{PLAIN}a,,,,1,,,stuck\nb,,stuck,,max,,,"), "loop", "these cards: 3 (b).");
     check(&format!("{PLAIN}a,,,,1,,,>_b\n_b,,age>199,,,,,"), "lapsed-follow-up", "`_b` lapsed");
     check(&format!("{PLAIN}a,,,,0.000000001,,,"), "unseen-card", "reigns: it was in the bag for");
     check(
