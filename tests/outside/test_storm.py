@@ -4,7 +4,7 @@ import stormpy
 
 def chance(path, formula):
     program = stormpy.parse_prism_program(str(path))
-    properties = stormpy.parse_properties_for_prism_program(formula, program)
+    properties = stormpy.parse_properties(formula, program)
     model = stormpy.build_model(program, properties)
     return stormpy.model_checking(model, properties[0]).at(model.initial_states[0])
 

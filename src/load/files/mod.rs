@@ -1,5 +1,6 @@
 //! Files of any format, as grids of text.
 
+mod archive;
 mod decode;
 mod delimited;
 mod filter;

@@ -1,11 +1,12 @@
 //! Changes some number cells of a file, and no other byte that matters.
 
-use std::io::{Cursor, Read, Write};
+use std::io::{Cursor, Write};
 use std::ops::Range;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
-use quick_xml::events::{BytesStart, Event};
+use quick_xml::events::Event;
 
+use super::archive::{Outcome, attribute, part};
 use super::delimited::{cell_spans, records};
 use crate::load::finding::column_letter;
 use crate::load::{Format, Origin};
@@ -17,8 +18,6 @@ pub struct CellEdit<'a> {
     /// With a decimal point.
     pub number: String,
 }
-
-type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 /// The edits all belong to one file, whose bytes these are.
 pub fn rewrite(bytes: &[u8], edits: &[CellEdit<'_>]) -> Outcome<Vec<u8>> {
@@ -68,19 +67,6 @@ fn rewrite_delimited(
         }
     }
     Ok([mark, &encode(&spliced(&text, changes))].concat())
-}
-
-type Archive<'a> = zip::ZipArchive<Cursor<&'a [u8]>>;
-
-fn part(archive: &mut Archive<'_>, name: &str) -> Outcome<String> {
-    let mut text = String::new();
-    archive.by_name(name)?.read_to_string(&mut text)?;
-    Ok(text)
-}
-
-fn attribute(element: &BytesStart<'_>, name: &str) -> Option<String> {
-    let found = element.attributes().flatten().find(|attribute| attribute.key.local_name().as_ref() == name)?;
-    Some(found.normalized_value(quick_xml::XmlVersion::Implicit1_0).ok()?.into_owned())
 }
 
 /// An attribute of the first element in which another attribute has that value.

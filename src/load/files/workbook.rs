@@ -1,10 +1,11 @@
 //! xlsx, xls and ods.
 
 use std::collections::BTreeMap;
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 
 use calamine::{Data, Reader, Sheets};
 
+use super::archive::unpacked_size;
 use super::{Grid, Reading};
 use crate::error::Result;
 use crate::load::{Finding, Format, Place, limits};
@@ -33,16 +34,6 @@ pub fn grids(reading: &Reading<'_>, bytes: &[u8], findings: &mut Vec<Finding>) -
         )
     })?;
     choose(reading, sheets, findings)
-}
-
-/// Counts the bytes themselves, since the sizes that a file declares can lie.
-fn unpacked_size(bytes: &[u8]) -> u64 {
-    let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) else { return 0 };
-    (0..archive.len()).fold(0, |size, index| {
-        let room = (limits::UNPACKED_BYTES + 1).saturating_sub(size);
-        let entry = archive.by_index(index).ok();
-        size + entry.and_then(|entry| std::io::copy(&mut entry.take(room), &mut std::io::sink()).ok()).unwrap_or(0)
-    })
 }
 
 fn read_sheets(file: &str, bytes: &[u8]) -> Result<Vec<Grid>, String> {
