@@ -141,9 +141,11 @@ fn tuning_takes_back_an_overshoot_and_shows_what_else_moved() {
         &format!("weight,yes_gold,no_gold\n{rows}"),
         "[[target]]\nmetric = 'ending.gold_low'\nmax = 0.8",
     );
-    let tuning = desk.json("tune deck --reigns 20k");
-    assert!((0.7..0.8).contains(&number(&tuning["targets"][0]["after"]["estimate"])), "{tuning:#}");
-    assert!(tuning["side_effects"].as_array().unwrap().iter().any(|moved| moved["metric"] == "ending.gold_high"));
+    for seed in 1..=2 {
+        let tuning = desk.json(&format!("tune deck --reigns 20k --seed {seed}"));
+        assert!((0.7..0.8).contains(&number(&tuning["targets"][0]["after"]["estimate"])), "{tuning:#}");
+        assert!(tuning["side_effects"].as_array().unwrap().iter().any(|moved| moved["metric"] == "ending.gold_high"));
+    }
 }
 
 #[test]

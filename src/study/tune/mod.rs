@@ -22,6 +22,8 @@ const ROUNDS: u64 = 20;
 const STARVED: f64 = 0.1;
 /// Below this loss every figure is inside its band, with at least half of its margin to spare.
 const GOOD_ENOUGH: f64 = 0.25;
+/// Once the aims hold, a step must shrink the edit by this much to be worth a round. Sparing one weight saves 1.
+const LEAST_SAVING: f64 = 0.15;
 
 #[derive(Debug, Serialize)]
 pub struct Tuning {
@@ -119,8 +121,8 @@ pub fn tune(lab: Lab<'_>, request: &Request<'_>) -> Result<Tuning> {
     let verify = |scenario: &Scenario| gate::judge(lab.with(scenario), &bands, 4 * request.reigns, Purpose::Selection);
     let passes = |judgements: &[Judgement]| judgements.iter().all(|judgement| judgement.verdict == Verdict::Pass);
     let before = verify(lab.scenario)?;
-    let limits =
-        Limits { max_factor, max_step: 4.0, max_changes: request.max_changes.or(settings.max_changes).unwrap_or(30) };
+    let max_changes = request.max_changes.or(settings.max_changes).unwrap_or(30);
+    let limits = Limits { max_factor, max_step: 4.0, max_changes, max_moves: usize::MAX };
     let weights = if passes(&before) { tuner.originals.clone() } else { tuner.search(limits)? };
     let tuned = tuner.with(&weights)?;
     let (after, side_effects) = if weights == tuner.originals {
@@ -167,10 +169,8 @@ impl Tuner<'_> {
         for round in 1..=ROUNDS {
             let proposed = step(&best.knobs, &self.aims, &best.figures, &limits);
             let is_met = best.loss < GOOD_ENOUGH;
-            if proposed == weights
-                || limits.max_step < 1.1
-                || (is_met && round > 1 && size(&proposed) > 0.97 * size(&weights))
-            {
+            let saves_little = size(&weights) - size(&proposed) < LEAST_SAVING;
+            if proposed == weights || limits.max_step < 1.1 || (is_met && round > 1 && saves_little) {
                 break;
             }
             let is_better = |loss: f64| loss < best.loss.max(GOOD_ENOUGH);
@@ -179,8 +179,12 @@ impl Tuner<'_> {
                 .iter()
                 .zip(&trial.reaches)
                 .any(|(first, now)| first * self.reigns as f64 > 200.0 && *now < STARVED * first);
+            let moves = weights.iter().zip(&proposed).filter(|(now, next)| now != next).count();
             if is_better(trial.loss) && !starves {
                 (weights, best) = (proposed, trial);
+            } else if is_met && moves > 2 {
+                // Only a move all the way back spares a weight, so fewer are moved, not each by less.
+                limits.max_moves = moves.div_ceil(2);
             } else {
                 limits.max_step = limits.max_step.powf(0.6);
             }

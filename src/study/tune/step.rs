@@ -46,6 +46,8 @@ pub struct Limits {
     /// From the value at which the slopes were measured.
     pub max_step: f64,
     pub max_changes: usize,
+    /// Weights that one step may move.
+    pub max_moves: usize,
 }
 
 impl Knob {
@@ -91,11 +93,13 @@ pub fn step(knobs: &[Knob], aims: &[Aim], figures: &[f64], limits: &Limits) -> V
     let (mut weights, mut figures): (Vec<f64>, _) = (knobs.iter().map(|knob| knob.weight).collect(), figures.to_vec());
     for _ in 0..20 * limits.max_changes.min(50) {
         let changes = knobs.iter().zip(&weights).filter(|&(knob, &weight)| weight != knob.original).count();
+        let moves = knobs.iter().zip(&weights).filter(|&(knob, &weight)| weight != knob.weight).count();
         let mut best = (loss(&mut figures.iter().copied()) - 1e-6, None);
         for (index, knob) in knobs
             .iter()
             .enumerate()
             .filter(|&(index, knob)| changes < limits.max_changes || weights[index] != knob.original)
+            .filter(|&(index, knob)| moves < limits.max_moves || weights[index] != knob.weight)
         {
             let (reach_now, cost_now) = (knob.reach(weights[index]), cost(knob, weights[index]));
             for &(weight, reach, cost) in &choices[index] {
