@@ -37,7 +37,7 @@ pub fn first_chance(scenario: &Scenario, policy: &str) -> f64 {
     player.policy.chance_of_yes(&Observation { engine, state: &state, card }, &mut Coins::new(Seed::new(1)))
 }
 
-/// Decks of 1 to 150 cards that mix every kind of weight, lock and condition.
+/// Decks of 1 to 150 cards that mix every kind of weight, lock, condition and effect.
 pub fn random_scenario() -> impl Strategy<Value = Scenario> {
     let term = || {
         select(
@@ -54,18 +54,40 @@ pub fn random_scenario() -> impl Strategy<Value = Scenario> {
                 "overall>=50",
                 "a",
                 "!b",
+                "c_keep",
             ][..],
         )
     };
-    let condition = (0..6, term(), term(), term(), term()).prop_map(|(shape, a, b, c, d)| match shape {
+    let condition = (0..8, term(), term(), term(), term()).prop_map(|(shape, a, b, c, d)| match shape {
         0 => String::new(),
         1 | 2 => a.to_owned(),
         3 => format!("{a} and {b}"),
         4 => format!("{a} and ({b} or {c}) and {d}"),
+        5 => format!("({a} or nb_n=2 or gold=55) and ({b} or army>45 or {c})"),
+        6 => format!("{a} and nb_n!=1 and nb_n!=3 and gold!=40 and gold!=45 and army!=50 and age!=1 and ({b} or {c})"),
         _ => format!("not ({a} or {b}) or {c} and {d}"),
     });
     let weight = prop_oneof![40 => select(&["1", "10", "12.5", "30"][..]), 6 => select(&["0.5", "400", "0", ""][..]), 1 => select(&["prime", "1000000", "max"][..])];
-    let custom = || select(&["", "", "war", "!war", "a and b", "!a and !b", "nb_n+", "add_x", "del_x", ">", ">>>"][..]);
+    let custom = || {
+        select(
+            &[
+                "",
+                "",
+                "war",
+                "!war",
+                "a and b",
+                "!a and !b",
+                "nb_n+",
+                "add_x",
+                "del_x",
+                ">",
+                ">>>",
+                ">_h",
+                "c_keep",
+                "!c_keep and a and gold=50",
+            ][..],
+        )
+    };
     let cells = (
         select(&["", "", "", "_h"][..]),
         select(&["", "x", "y"][..]),
@@ -82,9 +104,16 @@ pub fn random_scenario() -> impl Strategy<Value = Scenario> {
         .prop_map(|(rows, repeats)| {
             let header =
                 "card,bearer,conditions,lockturn,weight,yes_gold,no_gold,yes_army,no_army,yes_custom,no_custom";
-            scenario(
-                &format!("{header}\n{}", rows.concat()),
-                &format!("repeat_bearer = {repeats}\ndeath = 'cards'\nmax_turns = 30\n[court]"),
-            )
+            let settings =
+                format!("effects = 'effects.csv'\nrepeat_bearer = {repeats}\ndeath = 'cards'\nmax_turns = 30\n[court]");
+            let folder = tempfile::tempdir().unwrap();
+            for (name, text) in [
+                ("cards.csv", format!("{header}\n{}_h,,,,,,,,,,\n", rows.concat())),
+                ("effects.csv", "tag,length,gold,army\na,2,lock,1\nwar,,-1.5,\nc_keep,5,0.4,lock\na,,,2".into()),
+                ("scenario.toml", settings),
+            ] {
+                std::fs::write(folder.path().join(name), text).unwrap();
+            }
+            Scenario::load(folder.path()).unwrap_or_else(|error| panic!("{error}"))
         })
 }

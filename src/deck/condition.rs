@@ -28,6 +28,11 @@ impl Span {
         (self.low, self.low.wrapping_add(self.width as i32))
     }
 
+    /// How far the last value lies from the first.
+    pub fn width(self) -> u32 {
+        self.width
+    }
+
     /// Every value outside this span, which must not be the whole range.
     pub fn opposite(self) -> Self {
         let (low, high) = self.ends();

@@ -5,7 +5,7 @@ use rand_pcg::Pcg64Mcg;
 
 use super::bag::Proposals;
 use super::{Engine, Source, State};
-use crate::deck::CardId;
+use crate::deck::{CardId, SubBagId};
 
 /// Settles every chance event of a turn. Dice sample one outcome; the solver walks through all of them.
 pub trait Chance: Sized {
@@ -19,6 +19,11 @@ pub trait Chance: Sized {
 
     fn draw_from_main_bag(&mut self, engine: &Engine, state: &mut State) -> Option<CardId> {
         engine.scan(state, Source::MainBag, self)
+    }
+
+    /// A quick try at a follow-up's strict look. Without a card, the sub-bag is scanned.
+    fn propose_follow_up(&mut self, _engine: &Engine, _state: &State, _target: SubBagId) -> Option<CardId> {
+        None
     }
 }
 
@@ -115,6 +120,11 @@ impl Chance for Dice {
             }
             None => engine.plain_scan(state, self),
         }
+    }
+
+    #[inline(always)]
+    fn propose_follow_up(&mut self, engine: &Engine, state: &State, target: SubBagId) -> Option<CardId> {
+        engine.bag.as_ref()?.propose_follow_up(target, &engine.deck, state, self)
     }
 }
 

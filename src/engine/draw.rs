@@ -38,7 +38,7 @@ impl Engine {
             Some(Exclusion::NoWeight)
         } else if !card.main_condition.holds(&state.values) {
             Some(Exclusion::Condition)
-        } else if !state.locks.is_free(id, self.faces[id].timer) {
+        } else if !state.locks.is_free(id, self.faces[id].timer.clock()) {
             Some(Exclusion::Locked)
         } else if card.voice == state.last_voice {
             Some(Exclusion::SameBearer)
@@ -63,7 +63,8 @@ impl Engine {
         let Source::FollowUp(_, look) = source else {
             return if self.exclusion(state, id).is_none() { card.weight.in_main_bag() } else { 0.0 };
         };
-        let is_free = state.locks.is_free(id, self.faces[id].timer) || (look != Look::Strict && card.lock.is_soft());
+        let is_free =
+            state.locks.is_free(id, self.faces[id].timer.clock()) || (look != Look::Strict && card.lock.is_soft());
         match card.weight.in_sub_bag() {
             _ if !is_free => 0.0,
             0.0 if look == Look::Forced => 1.0,
@@ -134,6 +135,9 @@ impl Engine {
 
     #[inline(never)]
     fn scan_sub_bag(&self, state: &State, target: SubBagId, chance: &mut impl Chance) -> Option<(CardId, Source)> {
+        if let Some(card) = chance.propose_follow_up(self, state, target) {
+            return Some((card, Source::FollowUp(target, Look::Strict)));
+        }
         let looks = [Look::Strict, Look::PastSoftLocks, Look::Forced];
         looks[..if self.deck.forces_follow_ups { 3 } else { 2 }].iter().find_map(|&look| {
             let source = Source::FollowUp(target, look);

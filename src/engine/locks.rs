@@ -29,6 +29,13 @@ impl From<Lock> for Timer {
     }
 }
 
+impl Timer {
+    #[inline]
+    pub fn clock(self) -> u8 {
+        self.clock
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Locks {
     clocks: [u64; 4],
@@ -46,17 +53,17 @@ impl Locks {
     }
 
     #[inline]
-    fn now(&self, timer: Timer) -> u64 {
-        self.clocks[usize::from(timer.clock) % 4]
+    fn now(&self, clock: u8) -> u64 {
+        self.clocks[usize::from(clock) % 4]
     }
 
     #[inline]
-    pub fn is_free(&self, card: CardId, timer: Timer) -> bool {
-        self.marks[card] <= self.now(timer)
+    pub fn is_free(&self, card: CardId, clock: u8) -> bool {
+        self.marks[card] <= self.now(clock)
     }
 
     pub fn ticks_left(&self, card: CardId, timer: Timer) -> u32 {
-        self.marks[card].saturating_sub(self.now(timer)) as u32
+        self.marks[card].saturating_sub(self.now(timer.clock)) as u32
     }
 
     #[inline]
@@ -66,7 +73,7 @@ impl Locks {
 
     #[inline]
     pub fn lock_for(&mut self, card: CardId, timer: Timer, ticks: u32) {
-        self.marks[card] = self.now(timer) + u64::from(ticks);
+        self.marks[card] = self.now(timer.clock) + u64::from(ticks);
     }
 
     #[inline]

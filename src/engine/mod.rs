@@ -3,12 +3,18 @@
 mod bag;
 mod chance;
 mod draw;
+mod effects;
 mod game;
+mod lanes;
 mod locks;
 mod packed;
 mod pre_bag;
 mod shortcuts;
 mod state;
+mod succession;
+#[cfg(test)]
+mod tests;
+mod touched;
 mod turn;
 mod values;
 
@@ -16,14 +22,14 @@ use bag::TunedBag;
 pub use chance::{Chance, Coins, Dice, Seed, mix};
 pub use draw::{Exclusion, Look, Source};
 pub use game::{Game, Step};
-use shortcuts::{Face, Move};
+pub use lanes::LANES;
+use lanes::Window;
+use shortcuts::Face;
 pub use state::State;
-use state::Stirs;
 pub use turn::{Dealt, Observer};
-pub use values::LANES;
-use values::Limits;
+use values::Cell;
 
-use crate::deck::{AGE, CardId, Deck, Expr, FIRST_METER, Slot, SubBag, YEAR};
+use crate::deck::{AGE, CardId, Deck, Expr, FIRST_METER, Meter, Slot, SubBag, Variable, YEAR};
 
 /// A deck, with the tables that make it quick to play.
 #[derive(Clone, Debug)]
@@ -33,14 +39,14 @@ pub struct Engine {
     bag: Option<TunedBag>,
     main_rows: Box<[CardId]>,
     faces: Box<[Face]>,
-    /// For each card, no and then yes.
-    moves: Box<[[Move; 2]]>,
-    limits: Limits,
-    start_values: Box<[i32]>,
+    steps_in_move: usize,
+    /// Where the meters can be, and where none of them kills.
+    ranges: Window,
+    alive: Window,
+    start: State,
     /// All ones for a slot that outlives the reign.
     kept_bits: Box<[i32]>,
-    /// For each slot, what a change to it stirs.
-    stirs: Box<[Stirs]>,
+    cells: Box<[Cell]>,
     /// For each sub-bag, its card if it has only one, and at most a soft lock can keep that out.
     sure_cards: Box<[Option<u32>]>,
     /// The slots that the rest of a reign can depend on.
@@ -51,39 +57,47 @@ pub struct Engine {
 impl Engine {
     pub fn new(deck: Deck) -> Self {
         let mut engine = Self::with_plain_scan(deck);
-        let bag = TunedBag::new(&engine.deck, &engine.main_rows, &engine.start().values);
-        bag.watched(&engine.deck).into_iter().for_each(|(slot, bits)| engine.stirs[slot] |= bits);
+        let bag = TunedBag::new(&engine.deck, &engine.main_rows, &engine.start.values);
+        bag.watched(&engine.deck).into_iter().for_each(|(slot, bits)| engine.cells[slot].stirs |= bits);
         bag.spendable(&engine.deck).into_iter().for_each(|(card, place)| engine.faces[card].spends = place);
-        engine.moves = shortcuts::moves(&engine.deck, &engine.stirs);
+        bag.refresh(&mut engine.start);
         engine.bag = Some(bag);
         engine
     }
 
     /// The reference engine, which tests every card on every draw.
     pub fn with_plain_scan(deck: Deck) -> Self {
-        let mut stirs = vec![0; deck.variables.len()];
-        deck.effects.iter().for_each(|effect| stirs[effect.tag] |= state::EFFECTS);
-        Self {
+        let cell = |variable: &Variable| Cell { min: variable.min, max: variable.max, stirs: 0 };
+        let mut cells: Box<[Cell]> = deck.variables.iter().map(cell).collect();
+        deck.effects.iter().for_each(|effect| cells[effect.tag].stirs |= state::EFFECTS);
+        let steps_in_move = shortcuts::steps_in_move(&deck);
+        let mut engine = Self {
             bag: None,
             main_rows: (0..deck.cards.len()).filter(|&card| deck.cards[card].is_for_main_bag()).collect(),
-            faces: deck.cards.iter().map(Face::of).collect(),
-            moves: shortcuts::moves(&deck, &stirs),
-            limits: Limits::new(&deck),
-            start_values: deck.variables.iter().map(|variable| variable.start).collect(),
+            faces: shortcuts::faces(&deck, steps_in_move),
+            steps_in_move,
+            ranges: Window::of(&deck, |meter| (meter.min, meter.max)),
+            alive: Window::of(&deck, |&Meter { min, max, lethal, .. }| {
+                (min + i32::from(lethal[0]), max - i32::from(lethal[1]))
+            }),
+            start: State::new(&deck),
             kept_bits: deck.variables.iter().map(|variable| -i32::from(variable.outlives_reign)).collect(),
-            stirs: stirs.into(),
+            cells,
             sure_cards: deck.sub_bags.iter().map(|sub_bag| sure_card(&deck, sub_bag)).collect(),
             telling_slots: telling_slots(&deck),
             has_automatic_follow_ups: deck.sub_bags.iter().any(|sub_bag| sub_bag.is_automatic),
             deck,
-        }
+        };
+        let mut start = engine.start();
+        engine.update_overall(&mut start);
+        engine.review_effects(&mut start);
+        engine.start = start;
+        engine
     }
 
     /// The state in which a dynasty begins.
     pub fn start(&self) -> State {
-        let mut state = State::new(&self.deck);
-        self.begin_dynasty(&mut state);
-        state
+        self.start.clone()
     }
 }
 

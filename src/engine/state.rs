@@ -1,8 +1,11 @@
 //! Everything that changes while a dynasty is played.
 
+use super::effects::Review;
+use super::lanes::Levels;
 use super::locks::Locks;
 use super::pre_bag::PreBag;
-use crate::deck::{AGE, Deck, FIRST_METER, MOST_METERS};
+use super::touched::Touched;
+use crate::deck::{AGE, Deck, FIRST_METER};
 
 #[derive(Clone, Debug)]
 pub struct State {
@@ -14,15 +17,17 @@ pub struct State {
     pub(super) effect_turns: Box<[u32]>,
     /// The voice that the main bag skips.
     pub(super) last_voice: u32,
-    /// What needs a look. This and the next two only save work, and [`forget`](Self::forget) is always safe.
+    /// What needs a look. This and all that follows only save work, and [`forget`](Self::forget) is always safe.
     pub(super) stirred: Stirs,
     /// What the tuned bag found when it last looked at the variables.
     pub(super) open: u64,
     /// Cards of the sieve that are known to be locked.
     pub(super) spent: u64,
+    pub(super) effects: Review,
+    pub(super) touched: Touched,
 }
 
-/// One bit says that an effect may be active, and the others belong to the tuned bag.
+/// One bit says that an effect's tag has changed, and the others belong to the tuned bag.
 pub(super) type Stirs = u64;
 pub(super) const EFFECTS: Stirs = 1 << 63;
 pub(super) const BAG: Stirs = !EFFECTS;
@@ -39,6 +44,8 @@ impl State {
             stirred: BAG | EFFECTS,
             open: 0,
             spent: 0,
+            effects: Review::default(),
+            touched: Touched::NONE,
         }
     }
 
@@ -50,12 +57,13 @@ impl State {
         self.effect_turns.copy_from_slice(&other.effect_turns);
         (self.last_voice, self.stirred, self.open, self.spent) =
             (other.last_voice, other.stirred, other.open, other.spent);
+        (self.effects, self.touched) = (other.effects.clone(), other.touched);
     }
 
     /// Drops what was remembered to save work.
     #[inline]
     pub(super) fn forget(&mut self) {
-        (self.stirred, self.spent) = (BAG | EFFECTS, 0);
+        (self.stirred, self.spent, self.touched) = (BAG | EFFECTS, 0, Touched::UNKNOWN);
     }
 
     /// Cards answered so far in this reign.
@@ -66,12 +74,12 @@ impl State {
 
     /// The meters, padded with zeros.
     #[inline]
-    pub fn meters(&self) -> &[i32; MOST_METERS] {
+    pub fn meters(&self) -> &Levels {
         self.values[FIRST_METER..].first_chunk().expect("every deck has slots for 16 meters")
     }
 
     #[inline]
-    pub(super) fn meters_mut(&mut self) -> &mut [i32; MOST_METERS] {
+    pub(super) fn meters_mut(&mut self) -> &mut Levels {
         self.values[FIRST_METER..].first_chunk_mut().expect("every deck has slots for 16 meters")
     }
 }

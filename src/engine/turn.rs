@@ -1,9 +1,9 @@
-//! A turn, in the numbered steps of `docs/deck.md`, and the passage from one reign to the next.
+//! A turn, in the numbered steps of `docs/deck.md`.
 
 use super::pre_bag::NO_TARGET;
-use super::state::{EFFECTS, NOBODY};
+use super::state::EFFECTS;
 use super::{Chance, Engine, Source, State};
-use crate::deck::{AGE, Action, CardId, DYNASTY, EndingId, Role, SubBagId, YEAR};
+use crate::deck::{AGE, Action, CardId, EndingId, Role, SubBagId, YEAR};
 
 /// This many automatic cards in a row stall the reign.
 const MOST_AUTOMATIC: u32 = 100;
@@ -81,7 +81,7 @@ impl Engine {
         if stalled {
             return Some(self.deck.stalled());
         }
-        if state.stirred & EFFECTS != 0 {
+        if (state.stirred & EFFECTS != 0) | (state.effects.awake.end > 0) {
             self.apply_effects(state);
         }
 
@@ -100,7 +100,7 @@ impl Engine {
             let year = state.values[YEAR];
             let target = if state.pre_bag.front != NO_TARGET {
                 state.pre_bag.take_next()
-            } else if state.pre_bag.has_delayed_due(year) && !self.limits.any_is_lethal(state.meters()) {
+            } else if state.pre_bag.has_delayed_due(year) && self.alive.contains(state.meters()) {
                 state.pre_bag.take_delayed(year)?
             } else {
                 return None;
@@ -171,40 +171,12 @@ impl Engine {
                 return Some(*ending);
             }
         }
-        if self.deck.meter_endings.is_empty() || !self.limits.any_is_lethal(state.meters()) {
+        if self.deck.meter_endings.is_empty() || self.alive.contains(state.meters()) {
             return None;
         }
         let mut meters = self.deck.meters.iter().zip(state.meters()).zip(&self.deck.meter_endings);
         meters.find_map(|((meter, &value), &[low, high])| {
             low.filter(|_| value == meter.min).or(high.filter(|_| value == meter.max))
         })
-    }
-
-    pub fn begin_dynasty(&self, state: &mut State) {
-        state.values.copy_from_slice(&self.start_values);
-        state.locks.begin_dynasty();
-        state.pre_bag.clear_but(|_| false);
-        state.effect_turns.fill(0);
-        self.begin_reign(state);
-    }
-
-    pub fn begin_next_reign(&self, state: &mut State) {
-        for ((value, &start), &kept) in state.values.iter_mut().zip(&self.start_values).zip(&self.kept_bits) {
-            *value = *value & kept | start & !kept;
-        }
-        state.values[DYNASTY] += 1;
-        self.deck.succession.iter().for_each(|&action| self.act(state, action));
-        state.locks.begin_reign();
-        state.pre_bag.clear_but(|target| self.deck.sub_bags[target as usize].outlives_reign);
-        for (turns, effect) in state.effect_turns.iter_mut().zip(&self.deck.effects) {
-            *turns *= u32::from(effect.outlives_reign);
-        }
-        self.begin_reign(state);
-    }
-
-    fn begin_reign(&self, state: &mut State) {
-        state.last_voice = NOBODY;
-        state.forget();
-        self.update_overall(state);
     }
 }

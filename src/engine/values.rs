@@ -1,72 +1,41 @@
 //! How meters and variables change.
 
+use wide::i32x4;
+
+use super::lanes::{LANES, vector};
 use super::pre_bag::NO_TARGET;
-use super::shortcuts::Change;
-use super::state::{EFFECTS, State};
+use super::shortcuts::Step;
+use super::state::{EFFECTS, State, Stirs};
 use super::{Chance, Engine};
-use crate::deck::{Action, Answer, CardId, Custom, Deck, FIRST_METER, FIRST_VARIABLE, MOST_METERS, OVERALL, YEAR};
+use crate::deck::{Action, Answer, CardId, Custom, FIRST_METER, FIRST_VARIABLE, OVERALL, Slot, YEAR};
 
-/// Meters are worked on four at a time, which the compiler turns into vector instructions.
-pub const LANES: usize = 4;
-
-/// The meters' limits, as lanes.
-#[derive(Clone, Debug)]
-pub(super) struct Limits {
-    vectors: usize,
-    min: [i32; MOST_METERS],
-    max: [i32; MOST_METERS],
-    least_alive: [i32; MOST_METERS],
-    most_alive: [i32; MOST_METERS],
+/// What changing a slot needs to know.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cell {
+    pub min: i32,
+    pub max: i32,
+    pub stirs: Stirs,
 }
 
-impl Limits {
-    pub fn new(deck: &Deck) -> Self {
-        let lanes =
-            |of: fn(&crate::deck::Meter) -> i32| std::array::from_fn(|lane| deck.meters.get(lane).map_or(0, of));
-        Self {
-            vectors: deck.meters.len().div_ceil(LANES),
-            min: lanes(|meter| meter.min),
-            max: lanes(|meter| meter.max),
-            least_alive: lanes(|meter| meter.min + i32::from(meter.lethal[0])),
-            most_alive: lanes(|meter| meter.max - i32::from(meter.lethal[1])),
-        }
-    }
-
-    /// Adds to the meters of one vector.
-    #[inline(always)]
-    fn add(&self, meters: &mut [i32; MOST_METERS], vector: usize, amounts: &[i32; LANES]) {
-        let lanes = |all: &[i32; MOST_METERS]| all.as_chunks::<LANES>().0[vector];
-        let (levels, min, max) = (lanes(meters), lanes(&self.min), lanes(&self.max));
-        meters.as_chunks_mut().0[vector] =
-            std::array::from_fn::<_, LANES, _>(|lane| (levels[lane] + amounts[lane]).max(min[lane]).min(max[lane]));
-    }
-
-    #[inline]
-    pub fn any_is_lethal(&self, meters: &[i32; MOST_METERS]) -> bool {
-        let is_lethal = |lane: usize| (meters[lane] < self.least_alive[lane]) | (meters[lane] > self.most_alive[lane]);
-        let any_of = |lanes: std::ops::Range<usize>| lanes.fold(false, |any, lane| any | is_lethal(lane));
-        any_of(0..LANES) || (self.vectors > 1 && any_of(LANES..MOST_METERS))
-    }
-}
-
-impl Change {
-    #[inline(always)]
-    fn make(&self, state: &mut State) {
-        let value = &mut state.values[self.slot as usize];
-        *value = (i64::from(*value & self.kept_bits) + i64::from(self.amount)).max(self.min.into()).min(self.max.into())
-            as i32;
-        state.stirred |= self.stirs;
-    }
+/// All ones in each lane whose bit is not set.
+#[inline(always)]
+fn unless_frozen(frozen: u16) -> i32x4 {
+    (i32x4::splat(frozen.into()) & i32x4::from_array([1, 2, 4, 8])).simd_eq(i32x4::ZERO)
 }
 
 impl Engine {
     /// Changes the meters, then carries out the custom cell.
     #[inline(always)]
     pub(super) fn carry_out_answer(&self, state: &mut State, card: CardId, yes: bool, chance: &mut impl Chance) {
-        let shortcut = &self.moves[card][usize::from(yes)];
-        if shortcut.is_usual & (state.pre_bag.front == NO_TARGET) & (self.frozen_meters(state) == 0) {
-            self.limits.add(state.meters_mut(), 0, &shortcut.amounts);
-            shortcut.change.make(state);
+        let (face, side) = (&self.faces[card], usize::from(yes));
+        if face.is_move_usual[side] & (state.pre_bag.front == NO_TARGET) & (state.stirred & EFFECTS == 0) {
+            let shortcut = &face.moves[side];
+            let amounts = i32x4::from_array(shortcut.amounts.map(i32::from)) & unless_frozen(state.effects.frozen);
+            self.ranges.add(state.meters_mut(), 0, amounts);
+            self.take_step(state, shortcut.steps[0]);
+            if self.steps_in_move > 1 {
+                shortcut.steps[1..].iter().for_each(|&step| self.take_step(state, step));
+            }
             state.pre_bag.front = shortcut.next;
             self.update_overall(state);
         } else {
@@ -77,14 +46,14 @@ impl Engine {
     #[inline(never)]
     fn carry_out_any_answer(&self, state: &mut State, answer: &Answer, chance: &mut impl Chance) {
         let (frozen, mut amounts) = (self.frozen_meters(state), answer.least);
-        if answer.is_rolled || frozen != 0 {
-            for change in &answer.changes {
-                amounts[change.meter] =
-                    if frozen >> change.meter & 1 == 1 { 0 } else { chance.between(change.low, change.high) };
+        if answer.is_rolled {
+            for change in answer.changes.iter().filter(|change| frozen >> change.meter & 1 == 0) {
+                amounts[change.meter] = chance.between(change.low, change.high);
             }
         }
-        for (vector, amounts) in amounts.as_chunks().0.iter().enumerate().take(self.limits.vectors) {
-            self.limits.add(state.meters_mut(), vector, amounts);
+        for index in 0..self.ranges.vectors {
+            let amounts = vector(&amounts, index) & unless_frozen(frozen >> (LANES * index));
+            self.ranges.add(state.meters_mut(), index, amounts);
         }
         self.update_overall(state);
         self.carry_out(state, &answer.custom);
@@ -100,60 +69,38 @@ impl Engine {
 
     #[inline(always)]
     pub(super) fn act(&self, state: &mut State, action: Action) {
-        let is_meter = action.slot < FIRST_VARIABLE;
-        if is_meter && self.frozen_meters(state) >> (action.slot - FIRST_METER) & 1 == 1 {
-            return;
-        }
-        Change::of(action, &self.deck, &self.stirs).make(state);
-        if is_meter {
+        if action.slot >= FIRST_VARIABLE {
+            self.change(state, action);
+        } else if self.frozen_meters(state) >> (action.slot - FIRST_METER) & 1 == 0 {
+            self.change(state, action);
             self.update_overall(state);
         }
     }
 
-    /// A bit for each meter that an active effect locks.
+    /// Carries out an action whatever the effects say.
     #[inline(always)]
-    fn frozen_meters(&self, state: &State) -> u16 {
-        if state.stirred & EFFECTS == 0 {
-            return 0;
-        }
-        self.deck
-            .effects
-            .iter()
-            .fold(0, |bits, effect| bits | (effect.freezes * u16::from(state.values[effect.tag] != 0)))
+    pub(super) fn change(&self, state: &mut State, Action { slot, adds, amount }: Action) {
+        self.update(state, slot, |old| if adds { old.saturating_add(amount) } else { amount });
+    }
+
+    #[inline(always)]
+    fn take_step(&self, state: &mut State, Step { slot, kept_bits, amount }: Step) {
+        self.update(state, slot.into(), |old| (old & i32::from(kept_bits)) + i32::from(amount));
+    }
+
+    #[inline(always)]
+    fn update(&self, state: &mut State, slot: Slot, new: impl Fn(i32) -> i32) {
+        let (cell, old) = (&self.cells[slot], state.values[slot]);
+        let new = new(old).max(cell.min).min(cell.max);
+        state.values[slot] = new;
+        state.stirred |= std::hint::select_unpredictable(new == old, 0, cell.stirs);
+        state.touched.note(slot, new != old);
     }
 
     #[inline(always)]
     pub(super) fn update_overall(&self, state: &mut State) {
         if self.deck.tests_overall {
             state.values[OVERALL] = state.meters().iter().sum::<i32>().div_euclid(self.deck.meters.len() as i32);
-        }
-    }
-
-    #[inline(never)]
-    pub(super) fn apply_effects(&self, state: &mut State) {
-        let mut any_active = false;
-        for (row, effect) in self.deck.effects.iter().enumerate() {
-            if state.values[effect.tag] == 0 {
-                state.effect_turns[row] = 0;
-                continue;
-            }
-            any_active = true;
-            let k = state.effect_turns[row] + 1;
-            state.effect_turns[row] = k;
-            let frozen = self.frozen_meters(state);
-            for &(meter, rate) in &effect.rates {
-                let amount = rate.on_turn(k) * i32::from(frozen >> meter & 1 == 0);
-                Change::of(Action { slot: FIRST_METER + meter, adds: true, amount }, &self.deck, &self.stirs)
-                    .make(state);
-            }
-            self.update_overall(state);
-            if effect.length == Some(k) {
-                self.act(state, Action { slot: effect.tag, adds: false, amount: 0 });
-                state.effect_turns[row] = 0;
-            }
-        }
-        if !any_active {
-            state.stirred &= !EFFECTS;
         }
     }
 }

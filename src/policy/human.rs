@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use wide::{f32x4, i32x4};
+
 use super::{Observation, Policy, prefer_lower, slipping};
 use crate::deck::{Answer, Deck, Dot};
 use crate::engine::{Coins, LANES, mix};
@@ -32,25 +34,16 @@ struct Lanes {
 }
 
 impl Lanes {
-    /// Adds each meter's squared distance from safety after the dots, each turned round if its 16 bits of the hunch are
-    /// not below `right_below`. It is kept out of line, where the compiler makes vector code of it.
-    #[inline(never)]
-    fn add_cost(
-        &self,
-        costs: &mut [f32; LANES],
-        levels: &[i32; LANES],
-        dots: &[f32; LANES],
-        hunch: u64,
-        right_below: i32,
-    ) {
-        let hunches = [0, 16, 32, 48].map(|shift| i32::from((hunch >> shift) as u16));
-        for lane in 0..LANES {
-            let step = f32::from_bits(dots[lane].to_bits() ^ ((right_below - 1 - hunches[lane]) & i32::MIN) as u32);
-            let after = (levels[lane] as f32 - self.safe[lane]) * self.scale[lane] + step;
-            let after = if after > self.min[lane] { after } else { self.min[lane] };
-            let after = if after < self.max[lane] { after } else { self.max[lane] };
-            costs[lane] += after * after;
-        }
+    /// Each meter's squared distance from safety after the dots, each turned round if its 16 bits of the hunch are not
+    /// below `right_below`.
+    #[inline(always)]
+    fn costs(&self, levels: [i32; LANES], dots: [f32; LANES], hunch: u64, right_below: i32) -> f32x4 {
+        let hunches = i32x4::from_array([0, 16, 32, 48].map(|shift| i32::from((hunch >> shift) as u16)));
+        let steps = f32x4::from_array(dots).flipsign((i32x4::splat(right_below - 1) - hunches).round_float());
+        let now =
+            (i32x4::from_array(levels).round_float() - f32x4::from_array(self.safe)) * f32x4::from_array(self.scale);
+        let after = (now + steps).fast_max(f32x4::from_array(self.min)).fast_min(f32x4::from_array(self.max));
+        after * after
     }
 }
 
@@ -130,16 +123,18 @@ impl Policy for Human {
         let right_below = knows.map(|knows| self.right_below | i32::from(knows) << 16);
         let levels = seen.state.meters().as_chunks::<LANES>().0;
         let dots = &self.dots[seen.card * self.lanes.len()..];
-        let mut costs = [[0.0; LANES]; 2];
+        let mut costs = [f32x4::ZERO; 2];
         for (vector, ((lanes, levels), dots)) in (0..).zip(self.lanes.iter().zip(levels).zip(dots)) {
             for side in 0..2 {
                 let hunch = mix(hunches.wrapping_add(2 * vector + side as u64));
-                lanes.add_cost(&mut costs[side], levels, &dots[side], hunch, right_below[side]);
+                costs[side] += lanes.costs(*levels, dots[side], hunch, right_below[side]);
             }
         }
-        let [no, yes] = costs.map(|lanes| (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]));
+        // The order of the sum is spelt out, so that it is the same on every processor.
+        let extra = (costs[1] - costs[0]).to_array();
+        let extra = (extra[0] + extra[2]) + (extra[1] + extra[3]);
         // Differences within rounding are ties.
-        let extra_cost_of_yes = if (yes - no).abs() < 1e-6 { 0.0 } else { yes - no };
+        let extra_cost_of_yes = if extra.abs() < 1e-6 { 0.0 } else { extra };
         slipping(prefer_lower(extra_cost_of_yes, 0.0), self.traits.slip)
     }
 

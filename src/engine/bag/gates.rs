@@ -1,62 +1,72 @@
 //! Which pools are on offer in a state.
 
-use crate::deck::{DYNASTY, FIRST_VARIABLE, Slot, Span};
+use super::ones;
+use crate::deck::{DYNASTY, Deck, FIRST_METER, FIRST_VARIABLE, Slot, Span};
+use crate::engine::State;
+use crate::engine::lanes::Window;
+use crate::engine::state::BAG;
 
-/// Each gate opens a bit. Gates on variables are looked at only when such a variable has changed.
-#[derive(Clone, Debug, Default)]
+/// Each gate opens a pool's bit.
+#[derive(Clone, Debug)]
 pub struct Gates {
     always_open: u64,
-    on_variables: Vec<(Span, u64)>,
-    /// On meters and clocks, which move every turn.
-    restless: Vec<(Span, u64)>,
-    /// While all of these hold, every restless gate is shut.
-    calm: Vec<Span>,
+    /// For each pool, its gates on variables. They are looked at only when such a variable has changed.
+    on_variables: Vec<Vec<Span>>,
+    on_meters: Vec<(Span, u64)>,
+    /// While the meters are inside this, every gate on them is shut.
+    calm: Window,
+    on_clocks: Vec<(Span, u64)>,
 }
 
 impl Gates {
-    pub fn add(&mut self, gate: Span, bit: u64, start: &[i32]) {
-        let slot = gate.slot();
-        if gate == Span::ALWAYS || self.always_open & bit != 0 {
-            self.always_open |= bit;
-        } else if slot >= FIRST_VARIABLE || slot == DYNASTY {
-            self.on_variables.push((gate, bit));
-        } else if gate.holds(start) {
-            self.always_open |= bit;
-        } else {
-            self.restless.push((gate, bit));
-            self.narrow_calm(gate, start[slot]);
+    pub fn new(deck: &Deck) -> Self {
+        let (on_variables, calm) = (vec![Vec::new(); BAG.count_ones() as usize], Window::endless(deck));
+        Self { always_open: 0, on_variables, on_meters: Vec::new(), calm, on_clocks: Vec::new() }
+    }
+
+    pub fn add(&mut self, gate: Span, pool: usize, start: &[i32]) {
+        let (slot, bit) = (gate.slot(), 1 << pool);
+        if self.always_open & bit != 0 {
+            return;
+        }
+        match slot {
+            FIRST_VARIABLE.. | DYNASTY => self.on_variables[pool].push(gate),
+            _ if gate.holds(start) => self.always_open |= bit,
+            FIRST_METER.. => {
+                self.on_meters.push((gate, bit));
+                let (first, last) = gate.ends();
+                let least = if last < start[slot] { last + 1 } else { i32::MIN };
+                let most = if first > start[slot] { first - 1 } else { i32::MAX };
+                self.calm.narrow(slot - FIRST_METER, least, most);
+            }
+            _ => self.on_clocks.push((gate, bit)),
         }
     }
 
-    /// Keeps the slot's calm span round its start value, and clear of the gate.
-    fn narrow_calm(&mut self, gate: Span, start: i32) {
-        let known = self.calm.iter().position(|calm| calm.slot() == gate.slot());
-        let (mut low, mut high) = known.map_or((i32::MIN, i32::MAX), |place| self.calm.remove(place).ends());
-        let (first, last) = gate.ends();
-        if last < start {
-            low = low.max(last + 1);
-        }
-        if first > start {
-            high = high.min(first - 1);
-        }
-        self.calm.push(Span::new(gate.slot(), low, high));
-    }
-
-    pub fn variables(&self) -> impl Iterator<Item = Slot> {
-        self.on_variables.iter().map(|(gate, _)| gate.slot())
-    }
-
-    pub fn opened_by_variables(&self, values: &[i32]) -> u64 {
-        self.always_open | opened(&self.on_variables, values)
+    pub fn watched(&self) -> impl Iterator<Item = (Slot, u64)> {
+        let pools = self.on_variables.iter().enumerate();
+        pools.flat_map(|(pool, gates)| gates.iter().map(move |gate| (gate.slot(), 1 << pool)))
     }
 
     #[inline(always)]
-    pub fn opened_by_meters_and_clocks(&self, values: &[i32]) -> u64 {
-        let is_calm = self.calm.iter().fold(true, |so_far, span| so_far & span.holds(values));
-        if is_calm { 0 } else { opened(&self.restless, values) }
+    pub fn refresh(&self, state: &mut State) {
+        let stale = state.stirred & BAG;
+        if stale != 0 {
+            state.stirred ^= stale;
+            state.open &= !stale;
+            for pool in ones(stale) {
+                state.open |= u64::from(self.on_variables[pool].iter().any(|gate| gate.holds(&state.values))) << pool;
+            }
+        }
     }
-}
 
-fn opened(gates: &[(Span, u64)], values: &[i32]) -> u64 {
-    gates.iter().fold(0, |open, &(gate, bit)| open | (bit * u64::from(gate.holds(values))))
+    /// The open pools, in a state that has been refreshed.
+    #[inline(always)]
+    pub fn open(&self, state: &State) -> u64 {
+        let opened = |gates: &[(Span, u64)]| {
+            gates.iter().fold(0, |open, &(gate, bit)| open | (bit * u64::from(gate.holds(&state.values))))
+        };
+        let by_meters = if self.calm.contains(state.meters()) { 0 } else { opened(&self.on_meters) };
+        self.always_open | state.open | by_meters | opened(&self.on_clocks)
+    }
 }

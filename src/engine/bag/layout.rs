@@ -5,9 +5,10 @@
 use indexmap::IndexMap;
 
 use crate::deck::{CardId, Deck, Span};
+use crate::engine::state::BAG;
 
-/// One bit of a word stands for each pool, and one for the `max` cards.
-pub const MOST_POOLS: usize = 63;
+/// One of the bag's bits stands for each pool, and one for the `max` cards.
+pub const MOST_POOLS: usize = BAG.count_ones() as usize - 1;
 
 /// Cards that are offered together, whenever one of the gates is open.
 #[derive(Debug, Default)]

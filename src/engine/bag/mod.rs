@@ -1,25 +1,36 @@
-//! The tuned main bag: the same chances as the plain scan, in one of two shapes.
+//! The tuned bags: the same chances as the plain scan, without visiting every card.
 
-mod alias;
 mod gates;
-mod guard;
+mod guards;
 mod layout;
+mod lottery;
 mod pools;
 mod screen;
 mod sieve;
+mod subsets;
 #[cfg(test)]
 mod tests;
 
+use guards::{Guards, guarded};
+use lottery::Lottery;
 use pools::Pools;
 pub use pools::Proposals;
 use sieve::Sieve;
 
+use super::state::NOBODY;
 use super::{Dice, State};
-use crate::deck::{CardId, Deck, Slot};
+use crate::deck::{CardId, Deck, Slot, SubBag, SubBagId};
 
 #[derive(Clone, Debug)]
-pub enum TunedBag {
-    Pools(Pools),
+pub struct TunedBag {
+    guards: Guards,
+    main: Shape,
+    sub_bags: Box<[Option<Box<Lottery>>]>,
+}
+
+#[derive(Clone, Debug)]
+enum Shape {
+    Pools(Box<Pools>),
     Sieve(Sieve),
 }
 
@@ -32,48 +43,69 @@ fn ones(mut word: u64) -> impl Iterator<Item = usize> + Clone {
     })
 }
 
+/// None for a sub-bag that is better scanned, or whose guards also test what only the main bag asks.
+fn sub_bag_lottery(deck: &Deck, guards: &Guards, sub_bag: &SubBag) -> Option<Box<Lottery>> {
+    let weighed = sub_bag.cards.iter().map(|&card| (card, deck.cards[card].weight.in_sub_bag()));
+    let cards: Vec<_> = weighed.filter(|&(_, weight)| weight > 0.0).collect();
+    let is_fit = |&(card, weight): &(CardId, f64)| {
+        weight.is_finite() && guarded(&deck.cards[card]).expr() == deck.cards[card].condition.expr()
+    };
+    (cards.len() > 2 && cards.iter().all(is_fit)).then(|| Box::new(Lottery::new(cards, guards)))
+}
+
 impl TunedBag {
     /// `start` holds the values with which a dynasty begins.
     pub fn new(deck: &Deck, rows: &[CardId], start: &[i32]) -> Self {
+        let guards = Guards::new(deck);
         let at_start = rows.iter().filter(|&&card| deck.cards[card].main_condition.holds(start)).count();
-        if rows.len() <= sieve::MOST_CARDS && at_start <= 2.max(rows.len() / 3) {
-            Self::Sieve(Sieve::new(deck, rows))
+        let main = if rows.len() <= sieve::MOST_CARDS && at_start <= 2.max(rows.len() / 3) {
+            Shape::Sieve(Sieve::new(deck, rows))
         } else {
-            Self::Pools(Pools::new(deck, rows, start))
-        }
+            Shape::Pools(Box::new(Pools::new(deck, &guards, rows, start)))
+        };
+        let sub_bags = deck.sub_bags.iter().map(|sub_bag| sub_bag_lottery(deck, &guards, sub_bag)).collect();
+        Self { guards, main, sub_bags }
     }
 
     /// Each variable that the bag remembers something about, with what a change to it stirs.
     pub fn watched(&self, deck: &Deck) -> Vec<(Slot, u64)> {
-        match self {
-            Self::Pools(pools) => pools.watched(),
-            Self::Sieve(sieve) => sieve.watched(deck),
+        match &self.main {
+            Shape::Pools(pools) => pools.watched(),
+            Shape::Sieve(sieve) => sieve.watched(deck),
         }
     }
 
     /// Each card that the bag can pass over once it is shown, with its bit in the state's `spent`.
     pub fn spendable(&self, deck: &Deck) -> Vec<(CardId, u8)> {
-        match self {
-            Self::Pools(_) => Vec::new(),
-            Self::Sieve(sieve) => sieve.spendable(deck).collect(),
+        match &self.main {
+            Shape::Pools(_) => Vec::new(),
+            Shape::Sieve(sieve) => sieve.spendable(deck).collect(),
         }
     }
 
     /// Brings what the state remembers for the bag up to date.
     #[inline(always)]
     pub fn refresh(&self, state: &mut State) {
-        match self {
-            Self::Pools(pools) => pools.refresh(state),
-            Self::Sieve(sieve) => sieve.refresh(state),
+        match &self.main {
+            Shape::Pools(pools) => pools.refresh(state),
+            Shape::Sieve(sieve) => sieve.refresh(state),
         }
     }
 
-    /// Draws a card, in a state that has been refreshed.
+    /// Draws from the main bag, in a state that has been refreshed.
     #[inline(always)]
     pub fn draw(&self, deck: &Deck, state: &State, dice: &mut Dice) -> Option<CardId> {
-        match self {
-            Self::Pools(pools) => pools.draw(deck, state, dice),
-            Self::Sieve(sieve) => sieve.draw(deck, state, dice),
+        match &self.main {
+            Shape::Pools(pools) => pools.draw(deck, &self.guards, state, dice),
+            Shape::Sieve(sieve) => sieve.draw(deck, &self.guards, state, dice),
         }
+    }
+
+    /// One round of proposals for a follow-up's strict look. If it finds no card, the sub-bag must be scanned.
+    #[inline]
+    pub fn propose_follow_up(&self, target: SubBagId, deck: &Deck, state: &State, dice: &mut Dice) -> Option<CardId> {
+        let lottery = self.sub_bags[target as usize].as_ref()?;
+        let ticket = self.guards.first_through(&lottery.propose_round(dice), state);
+        (self.guards.confirms(ticket, NOBODY, deck, state) && lottery.honours(ticket, dice)).then(|| ticket.card())
     }
 }

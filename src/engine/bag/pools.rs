@@ -5,41 +5,30 @@
 
 use std::hint::select_unpredictable;
 
-use super::alias::AliasTable;
 use super::gates::Gates;
-use super::guard::Guard;
+use super::guards::{Guards, Ticket};
 use super::layout::{self, MOST_POOLS};
+use super::lottery::{AT_ONCE, Lottery};
 use super::ones;
 use crate::deck::{CardId, Deck, Slot};
 use crate::engine::chance::fraction;
 use crate::engine::draw::draw_from;
-use crate::engine::state::BAG;
 use crate::engine::{Chance, Dice, State};
 
-/// Proposals that are tested at once. One of them nearly always passes, so the branch after them is predictable.
-const AT_ONCE: usize = 3;
 const MAX_CARDS_BIT: u64 = 1 << MOST_POOLS;
 
-/// The next round of proposals. They depend on nothing but which pools are open, so they are made a draw ahead, while
-/// the processor is waiting anyway.
+/// The next round of proposals. They depend on nothing but their pool, so they are made a draw ahead, while the
+/// processor is waiting anyway.
 #[derive(Clone, Debug, Default)]
 pub struct Proposals {
-    pools: u64,
-    cards: [u32; AT_ONCE.next_power_of_two()],
-}
-
-#[derive(Clone, Debug)]
-struct Pool {
-    table: AliasTable,
-    weight: f64,
-    cards: Box<[(CardId, f64)]>,
+    pool_bit: u64,
+    tickets: [Ticket; AT_ONCE],
 }
 
 #[derive(Clone, Debug)]
 pub struct Pools {
-    guards: Box<[Guard]>,
     gates: Gates,
-    pools: Box<[Pool]>,
+    pools: Box<[Lottery]>,
     /// A bit for each pool of one card.
     lone_pools: u64,
     max_cards: Box<[CardId]>,
@@ -47,157 +36,147 @@ pub struct Pools {
     patience: usize,
 }
 
+pub(super) enum Offer {
+    MaxCard(CardId),
+    Open(u64),
+}
+
 impl Pools {
-    pub fn new(deck: &Deck, rows: &[CardId], start: &[i32]) -> Self {
+    pub fn new(deck: &Deck, guards: &Guards, rows: &[CardId], start: &[i32]) -> Self {
         let weighed = rows.iter().map(|&card| (card, deck.cards[card].weight.in_main_bag()));
         let (max_cards, others): (Vec<_>, Vec<_>) = weighed.partition(|(_, weight)| weight.is_infinite());
         let plans = layout::plan(deck, &others, start);
 
-        let mut gates = Gates::default();
+        let mut gates = Gates::new(deck);
         let mut lone_pools = 0;
         for (index, plan) in plans.iter().enumerate() {
-            plan.gates.iter().for_each(|&gate| gates.add(gate, 1 << index, start));
+            plan.gates.iter().for_each(|&gate| gates.add(gate, index, start));
             lone_pools |= u64::from(plan.cards.len() == 1) << index;
         }
-        max_cards.iter().for_each(|&(card, _)| gates.add(layout::gate_of(deck, card, start), MAX_CARDS_BIT, start));
-        let pools = plans.into_iter().map(|plan| Pool {
-            table: AliasTable::new(&plan.cards),
-            weight: plan.weight(),
-            cards: plan.cards.into(),
-        });
+        max_cards.iter().for_each(|&(card, _)| gates.add(layout::gate_of(deck, card, start), MOST_POOLS, start));
         Self {
-            guards: deck.cards.iter().map(|card| Guard::new(card, card.main_condition.expr())).collect(),
             gates,
-            pools: pools.collect(),
+            pools: plans.into_iter().map(|plan| Lottery::new(plan.cards, guards)).collect(),
             lone_pools,
             max_cards: max_cards.into_iter().map(|(card, _)| card).collect(),
-            patience: others.len().div_ceil(4 * AT_ONCE),
+            patience: others.len().div_ceil(2 * AT_ONCE),
         }
     }
 
-    /// The variables whose change calls for a [`refresh`](Self::refresh).
+    /// Each variable that a gate tests, with the bit of the gate's pool.
     pub fn watched(&self) -> Vec<(Slot, u64)> {
-        self.gates.variables().map(|slot| (slot, BAG)).collect()
+        self.gates.watched().collect()
     }
 
     #[inline(always)]
     pub fn refresh(&self, state: &mut State) {
-        if state.stirred & BAG != 0 {
-            state.stirred &= !BAG;
-            state.open = self.gates.opened_by_variables(&state.values);
-        }
+        self.gates.refresh(state);
     }
 
     /// Draws a card, in a state that has been refreshed.
     #[inline(always)]
-    pub fn draw(&self, deck: &Deck, state: &State, dice: &mut Dice) -> Option<CardId> {
-        let open = match self.on_offer(deck, state) {
+    pub fn draw(&self, deck: &Deck, guards: &Guards, state: &State, dice: &mut Dice) -> Option<CardId> {
+        let open = match self.on_offer(deck, guards, state) {
             Offer::MaxCard(card) => return Some(card),
             Offer::Open(open) => open,
         };
-        let proposed = if open.is_power_of_two() {
-            let table = &self.pools[open.trailing_zeros() as usize].table;
-            self.first_accepted(open, deck, state, dice, |dice| table.propose(dice.word()))
-        } else if open != 0 {
-            self.propose_from_several(open, deck, state, dice)
-        } else {
-            None
+        let proposed = match open.is_power_of_two() {
+            true => self.propose_from_one(open, deck, guards, state, dice),
+            false => self.propose_from_several(open, deck, guards, state, dice),
         };
-        proposed.or_else(|| self.sift(open, deck, state, dice))
+        proposed.or_else(|| self.sift(open, deck, guards, state, dice))
     }
 
     #[inline(always)]
-    pub(super) fn on_offer(&self, deck: &Deck, state: &State) -> Offer {
-        let mut open = state.open | self.gates.opened_by_meters_and_clocks(&state.values);
+    pub(super) fn on_offer(&self, deck: &Deck, guards: &Guards, state: &State) -> Offer {
+        let mut open = self.gates.open(state);
         if open & (MAX_CARDS_BIT | self.lone_pools) != 0 {
             if open & MAX_CARDS_BIT != 0
-                && let Some(&card) = self.max_cards.iter().find(|&&card| self.holds(deck, state, card))
+                && let Some(&card) = self.max_cards.iter().find(|&&card| guards.is_in_main_bag(card, deck, state))
             {
                 return Offer::MaxCard(card);
             }
             for pool in ones(open & self.lone_pools) {
-                open ^= u64::from(!self.holds(deck, state, self.pools[pool].cards[0].0)) << pool;
+                open ^= u64::from(!guards.is_in_main_bag(self.pools[pool].cards[0].0, deck, state)) << pool;
             }
         }
         Offer::Open(open & !MAX_CARDS_BIT)
     }
 
-    #[inline]
-    fn holds(&self, deck: &Deck, state: &State, card: CardId) -> bool {
-        let guard = &self.guards[card];
-        guard.lets_through(card, state) && guard.confirms(deck, card, state)
-    }
-
     #[inline(always)]
-    fn first_accepted(
+    fn propose_from_one(
         &self,
-        open: u64,
+        bit: u64,
         deck: &Deck,
+        guards: &Guards,
         state: &State,
         dice: &mut Dice,
-        propose: impl Fn(&mut Dice) -> CardId,
     ) -> Option<CardId> {
-        let propose_round = |dice: &mut Dice| {
-            dice.ahead.pools = open;
-            for place in 0..AT_ONCE {
-                let card = propose(dice);
-                self.guards[card].fetch();
-                dice.ahead.cards[place] = card as u32;
-            }
-        };
-        if dice.ahead.pools != open {
-            propose_round(dice);
+        let pool = &self.pools[bit.trailing_zeros() as usize];
+        if dice.ahead.pool_bit != bit {
+            dice.ahead = Proposals { pool_bit: bit, tickets: pool.propose_round(dice) };
         }
         for _ in 0..self.patience {
-            let (cards, mut passed) = (dice.ahead.cards, 0);
-            propose_round(dice);
-            for (place, &card) in cards[..AT_ONCE].iter().enumerate() {
-                passed |= u64::from(self.guards[card as CardId].lets_through(card as CardId, state)) << place;
-            }
-            for card in ones(passed).map(|place| cards[place % cards.len()] as CardId) {
-                if self.guards[card].confirms(deck, card, state) {
-                    return Some(card);
-                }
+            let ticket = guards.first_through(&dice.ahead.tickets, state);
+            dice.ahead.tickets = pool.propose_round(dice);
+            if ticket.is_plain() || guards.confirms(ticket, state.last_voice, deck, state) && pool.honours(ticket, dice)
+            {
+                return Some(ticket.card());
             }
         }
         None
     }
 
+    /// One proposal at a time: a second pool is open because its heavy cards are in the bag, so few are turned away.
     #[inline(never)]
-    fn propose_from_several(&self, open: u64, deck: &Deck, state: &State, dice: &mut Dice) -> Option<CardId> {
-        // The two heaviest pools, which are often the only ones, take no loop.
-        let heaviest = open.ilog2() as usize;
-        let second = (open ^ 1 << heaviest).ilog2() as usize;
-        let lighter = open ^ 1 << heaviest ^ 1 << second;
-        let below_second: f64 = ones(lighter).map(|pool| self.pools[pool].weight).sum();
-        let below_heaviest = below_second + self.pools[second].weight;
-        let total = below_heaviest + self.pools[heaviest].weight;
-        self.first_accepted(open, deck, state, dice, |dice| {
-            let point = fraction(dice.word()) * total;
-            let mut chosen = select_unpredictable(point < below_heaviest, second, heaviest);
-            let mut below = 0.0;
-            for pool in ones(lighter) {
-                let above = below + self.pools[pool].weight;
-                chosen = select_unpredictable((below <= point) & (point < above), pool, chosen);
-                below = above;
+    fn propose_from_several(
+        &self,
+        open: u64,
+        deck: &Deck,
+        guards: &Guards,
+        state: &State,
+        dice: &mut Dice,
+    ) -> Option<CardId> {
+        let heaviest = open.checked_ilog2()? as usize;
+        let total: f64 = ones(open).map(|pool| self.pools[pool].weight()).sum();
+        for _ in 0..self.patience * AT_ONCE {
+            let (point, mut chosen, mut below) = (fraction(dice.word()) * total, heaviest, 0.0);
+            for pool in ones(open) {
+                chosen = select_unpredictable(below <= point, pool, chosen);
+                below += self.pools[pool].weight();
             }
-            self.pools[chosen].table.propose(dice.word())
-        })
+            let pool = &self.pools[chosen];
+            let ticket = pool.propose(&mut dice.word());
+            if guards.lets_through(ticket, state)
+                && guards.confirms(ticket, state.last_voice, deck, state)
+                && pool.honours(ticket, dice)
+            {
+                return Some(ticket.card());
+            }
+        }
+        None
     }
 
     /// Tests every card of the open pools, 64 at a time. Each batch takes over the draw by its share of the weight so far.
     #[inline(never)]
-    pub(super) fn sift(&self, open: u64, deck: &Deck, state: &State, dice: &mut Dice) -> Option<CardId> {
+    pub(super) fn sift(
+        &self,
+        open: u64,
+        deck: &Deck,
+        guards: &Guards,
+        state: &State,
+        dice: &mut Dice,
+    ) -> Option<CardId> {
         let (mut drawn, mut total) = (None, 0.0);
         for batch in ones(open).flat_map(|pool| self.pools[pool].cards.chunks(64)) {
             let mut passed = 0;
             for (place, &(card, _)) in batch.iter().enumerate() {
-                passed |= u64::from(self.guards[card].lets_through(card, state)) << place;
+                passed |= u64::from(guards.lets_through(guards.ticket(card), state)) << place;
             }
             let mut weight = 0.0;
             for place in ones(passed) {
                 let (card, own_weight) = batch[place];
-                match self.guards[card].confirms(deck, card, state) {
+                match guards.confirms(guards.ticket(card), state.last_voice, deck, state) {
                     true => weight += own_weight,
                     false => passed ^= 1 << place,
                 }
@@ -210,20 +189,16 @@ impl Pools {
         drawn
     }
 
-    /// Pieces that add up to each card's weight in the bag, worked out from the gates, alias tables and guards.
+    /// Pieces that add up to each card's weight in the bag, worked out from the gates, tickets and guards.
     #[cfg(test)]
-    pub(super) fn pieces(&self, deck: &Deck, state: &State) -> Vec<(CardId, f64)> {
-        let open = match self.on_offer(deck, state) {
+    pub(super) fn pieces(&self, deck: &Deck, guards: &Guards, state: &State) -> Vec<(CardId, f64)> {
+        let open = match self.on_offer(deck, guards, state) {
             Offer::MaxCard(card) => return vec![(card, 1.0)],
             Offer::Open(open) => open,
         };
-        let pools = ones(open).map(|pool| &self.pools[pool]);
-        let proposals = pools.flat_map(|pool| pool.table.chances().map(|(card, chance)| (card, chance * pool.weight)));
-        proposals.filter(|&(card, _)| self.holds(deck, state, card)).collect()
+        let wins =
+            |ticket| guards.lets_through(ticket, state) && guards.confirms(ticket, state.last_voice, deck, state);
+        let pieces = ones(open).flat_map(|pool| self.pools[pool].pieces());
+        pieces.filter(|&(ticket, _)| wins(ticket)).map(|(ticket, weight)| (ticket.card(), weight)).collect()
     }
-}
-
-pub(super) enum Offer {
-    MaxCard(CardId),
-    Open(u64),
 }

@@ -1,85 +1,155 @@
 //! A small main bag that is mostly empty, kept as bits.
 //!
 //! Proposals would nearly all be turned away here. Instead the state remembers which cards its variables allow, and
-//! which are locked until something lifts the lock, so a draw looks only at the few that are left.
+//! which are locked until something lifts the lock, and a table for each meter tells which cards its level allows. A
+//! card is picked among those that are left. If some other rule keeps it out, it is struck off and another is picked.
 
-use super::guard::Guard;
+use super::guards::Guards;
 use super::ones;
-use super::screen::Screen;
-use crate::deck::{CardId, DYNASTY, Deck, Expr, FIRST_VARIABLE, Lock, Slot};
-use crate::engine::draw::draw_from;
+use super::screen::WideScreen;
+use super::subsets::Subsets;
+use crate::deck::{Card, CardId, DYNASTY, Deck, Expr, FIRST_METER, FIRST_VARIABLE, Lock, Slot};
+use crate::engine::chance::fraction;
+use crate::engine::locks::Timer;
 use crate::engine::state::BAG;
 use crate::engine::{Dice, State};
 
 pub const MOST_CARDS: usize = BAG.count_ones() as usize;
+/// A meter with a longer range gets no table.
+const LONGEST_RANGE: f64 = 1000.0;
 
 #[derive(Clone, Debug)]
 struct Row {
     card: CardId,
-    weight: f64,
-    /// The parts of the condition that test only variables.
-    story: Screen<6>,
-    /// Everything else.
-    guard: Guard,
+    clock: u8,
+    /// The parts of the condition that only an action can change.
+    story: WideScreen,
+    /// Whether the bits tell all but the lock.
+    is_settled: bool,
+}
+
+/// The cards that each level of a meter allows.
+#[derive(Clone, Debug)]
+struct MeterTable {
+    slot: Slot,
+    min: i32,
+    allowed: Box<[u64]>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Sieve(Box<[Row]>);
+pub struct Sieve {
+    rows: Box<[Row]>,
+    tables: Box<[MeterTable]>,
+    max_cards: u64,
+    weights: Subsets,
+}
 
-/// The parts of a card's condition that only an action can change, and the others.
-fn split(deck: &Deck, card: CardId) -> (Expr, Expr) {
-    let is_story = |part: &Expr| part.slots().iter().all(|&slot| slot >= FIRST_VARIABLE || slot == DYNASTY);
-    let (story, rest) = deck.cards[card].main_condition.expr().conjuncts().into_iter().cloned().partition(is_story);
-    (Expr::All(story), Expr::All(rest))
+/// The parts of the card's condition that test only such slots.
+fn parts_on(card: &Card, is_wanted: impl Fn(Slot) -> bool) -> Vec<Expr> {
+    let parts = card.main_condition.expr().conjuncts().into_iter();
+    parts.filter(|part| part.slots().into_iter().all(&is_wanted)).cloned().collect()
+}
+
+fn story(card: &Card) -> Expr {
+    Expr::All(parts_on(card, |slot| slot >= FIRST_VARIABLE || slot == DYNASTY))
+}
+
+impl MeterTable {
+    fn new(deck: &Deck, meter: usize, cards: &[&Card]) -> Option<Self> {
+        let (slot, meter) = (FIRST_METER + meter, &deck.meters[meter]);
+        let parts: Vec<_> = cards.iter().map(|card| Expr::All(parts_on(card, |tested| tested == slot))).collect();
+        let allowed = |level| {
+            let values = [level; FIRST_VARIABLE];
+            parts.iter().enumerate().map(|(place, part)| u64::from(part.holds(&values)) << place).sum()
+        };
+        let is_worthwhile = meter.range() <= LONGEST_RANGE && parts.iter().any(|part| *part != Expr::TRUE);
+        is_worthwhile.then(|| Self { slot, min: meter.min, allowed: (meter.min..=meter.max).map(allowed).collect() })
+    }
 }
 
 impl Sieve {
     pub fn new(deck: &Deck, rows: &[CardId]) -> Self {
-        let row = |&card: &CardId| {
-            let (own, (story, rest)) = (&deck.cards[card], split(deck, card));
-            Row { card, weight: own.weight.in_main_bag(), story: Screen::new(&story), guard: Guard::new(own, &rest) }
+        let cards: Vec<_> = rows.iter().map(|&card| &deck.cards[card]).collect();
+        let tables: Box<[_]> =
+            (0..deck.meters.len()).filter_map(|meter| MeterTable::new(deck, meter, &cards)).collect();
+        let row = |(&id, &card): (&CardId, &&Card)| {
+            let story = story(card);
+            let mut known: Vec<_> = tables.iter().flat_map(|table| parts_on(card, |slot| slot == table.slot)).collect();
+            known.extend(story.conjuncts().into_iter().cloned());
+            let is_known = card.main_condition.expr().conjuncts().into_iter().all(|part| known.contains(part));
+            let story = WideScreen::new(&story);
+            let is_settled = is_known && !story.is_partial && card.voice == Card::ANYONE;
+            Row { card: id, clock: Timer::from(card.lock).clock(), story, is_settled }
         };
-        Self(rows.iter().map(row).collect())
+        let weights: Vec<f64> = cards.iter().map(|card| card.weight.in_main_bag()).collect();
+        Self {
+            rows: rows.iter().zip(&cards).map(row).collect(),
+            max_cards: weights.iter().enumerate().map(|(place, weight)| u64::from(weight.is_infinite()) << place).sum(),
+            weights: Subsets::new(&weights),
+            tables,
+        }
     }
 
     /// Each variable, with the bit of a card that tests it.
     pub fn watched(&self, deck: &Deck) -> Vec<(Slot, u64)> {
         let slots = |(place, row): (usize, &Row)| {
-            split(deck, row.card).0.slots().into_iter().map(move |slot| (slot, 1 << place))
+            story(&deck.cards[row.card]).slots().into_iter().map(move |slot| (slot, 1 << place))
         };
-        self.0.iter().enumerate().flat_map(slots).collect()
+        self.rows.iter().enumerate().flat_map(slots).collect()
     }
 
     /// Each card whose lock no count of turns will lift, with its place.
     pub fn spendable(&self, deck: &Deck) -> impl Iterator<Item = (CardId, u8)> {
-        self.0.iter().map(|row| row.card).zip(0..).filter(|&(card, _)| !matches!(deck.cards[card].lock, Lock::Turns(_)))
+        let cards = self.rows.iter().map(|row| row.card).zip(0..);
+        cards.filter(|&(card, _)| !matches!(deck.cards[card].lock, Lock::Turns(_)))
     }
 
     #[inline]
     pub fn refresh(&self, state: &mut State) {
-        let stale = state.stirred & !state.spent & ((1 << self.0.len()) - 1);
+        let stale = state.stirred & !state.spent & ((1 << self.rows.len()) - 1);
         state.stirred ^= stale;
         state.open &= !stale;
         for place in ones(stale) {
-            state.open |= u64::from(self.0[place].story.passes(&state.values)) << place;
+            state.open |= u64::from(self.rows[place].story.passes(&state.values)) << place;
         }
     }
 
-    /// The cards in the bag, in deck order, in a state that has been refreshed.
+    /// Every card that is in the bag, and perhaps some more, in a state that has been refreshed.
+    #[inline(always)]
+    fn candidates(&self, state: &State) -> u64 {
+        let allowed = |table: &MeterTable| table.allowed[(state.values[table.slot] - table.min) as usize];
+        self.tables.iter().fold(state.open & !state.spent, |cards, table| cards & allowed(table))
+    }
+
+    /// The candidate's card, if it is in the bag.
+    #[inline(always)]
+    fn confirm(&self, place: usize, deck: &Deck, guards: &Guards, state: &State) -> Option<CardId> {
+        let &Row { card, clock, is_settled, .. } = &self.rows[place];
+        let is_in =
+            if is_settled { state.locks.is_free(card, clock) } else { guards.is_in_main_bag(card, deck, state) };
+        is_in.then_some(card)
+    }
+
     #[inline]
-    pub fn contents(&self, deck: &Deck, state: &State) -> impl Iterator<Item = (CardId, f64)> + Clone {
-        let mut passed = 0;
-        for place in ones(state.open & !state.spent) {
-            let Row { card, story, guard, .. } = &self.0[place];
-            let is_confirmed = guard.confirms(deck, *card, state)
-                && (!story.is_partial || deck.cards[*card].main_condition.holds(&state.values));
-            passed |= u64::from(guard.lets_through(*card, state) & is_confirmed) << place;
+    pub fn draw(&self, deck: &Deck, guards: &Guards, state: &State, dice: &mut Dice) -> Option<CardId> {
+        let mut candidates = self.candidates(state);
+        while candidates != 0 {
+            let place = match candidates & self.max_cards {
+                0 => self.weights.pick(candidates, fraction(dice.word())),
+                max_cards => max_cards.trailing_zeros() as usize,
+            };
+            match self.confirm(place, deck, guards, state) {
+                None => candidates ^= 1 << place,
+                card => return card,
+            }
         }
-        ones(passed).map(|place| (self.0[place].card, self.0[place].weight))
+        None
     }
 
-    #[inline(never)]
-    pub fn draw(&self, deck: &Deck, state: &State, dice: &mut Dice) -> Option<CardId> {
-        draw_from(self.contents(deck, state), dice)
+    /// The cards in the bag, in deck order, worked out from the bits.
+    #[cfg(test)]
+    pub(super) fn pieces(&self, deck: &Deck, guards: &Guards, state: &State) -> Vec<(CardId, f64)> {
+        let cards = ones(self.candidates(state)).filter_map(|place| self.confirm(place, deck, guards, state));
+        cards.map(|card| (card, deck.cards[card].weight.in_main_bag())).collect()
     }
 }

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 
 use super::*;
-use crate::engine::{Coins, Dealt, Engine, Seed, Source};
+use crate::engine::{Coins, Dealt, Engine, Look, Seed, Source};
 use crate::testing::{random_scenario, scenario, seeded};
 
 /// States that random play passes through, ready for a draw.
 fn states(engine: &Engine, seed: u64, count: usize) -> Vec<State> {
     let (mut state, mut dice, mut coins) = (engine.start(), Dice::new(Seed::new(seed)), Coins::new(Seed::new(seed)));
-    let mut next = || {
+    let mut next = |turn: usize| {
         let before = {
             engine.bag.as_ref().unwrap().refresh(&mut state);
             state.clone()
@@ -20,19 +20,22 @@ fn states(engine: &Engine, seed: u64, count: usize) -> Vec<State> {
             Dealt::Card(card) => engine.answer(&mut state, card, coins.toss(0.5), &mut dice, &mut ()).is_some(),
             Dealt::Ended(_) => true,
         };
-        if is_over {
-            engine.begin_next_reign(&mut state);
+        match is_over {
+            true if turn.is_multiple_of(4) => engine.begin_dynasty(&mut state),
+            true => engine.begin_next_reign(&mut state),
+            false => {}
         }
         before
     };
-    (0..count).map(|_| next()).collect()
+    (0..count).map(&mut next).collect()
 }
 
 /// Each card's chance, worked out from the bag's own tables.
 fn chances_from_tables(engine: &Engine, state: &State) -> BTreeMap<CardId, f64> {
-    let pieces = match engine.bag.as_ref().unwrap() {
-        TunedBag::Pools(pools) => pools.pieces(&engine.deck, state),
-        TunedBag::Sieve(sieve) => sieve.contents(&engine.deck, state).collect(),
+    let TunedBag { main, guards, .. } = engine.bag.as_ref().unwrap();
+    let pieces = match main {
+        Shape::Pools(pools) => pools.pieces(&engine.deck, guards, state),
+        Shape::Sieve(sieve) => sieve.pieces(&engine.deck, guards, state),
     };
     if let Some(&(first, _)) = pieces.iter().find(|(_, weight)| weight.is_infinite()) {
         return [(first, 1.0)].into();
@@ -50,9 +53,8 @@ fn assert_tables_match_scan(engine: &Engine, state: &State) {
     }
 }
 
-fn assert_samples_match_scan(engine: &Engine, state: &State, mut draw: impl FnMut() -> Option<CardId>) {
+fn assert_samples_match(plain: &[(CardId, f64)], mut draw: impl FnMut() -> Option<CardId>) {
     const DRAWS: usize = 4000;
-    let plain = engine.chances(state, Source::MainBag);
     let mut counts: BTreeMap<CardId, f64> = plain.iter().map(|&(card, _)| (card, 0.0)).collect();
     for _ in 0..DRAWS {
         match draw() {
@@ -60,7 +62,7 @@ fn assert_samples_match_scan(engine: &Engine, state: &State, mut draw: impl FnMu
             None => assert!(plain.is_empty()),
         }
     }
-    for (card, chance) in plain {
+    for &(card, chance) in plain {
         let expected = chance * DRAWS as f64;
         assert!((counts[&card] - expected).abs() <= 5.0 * expected.sqrt() + 3.0, "card {card}: {counts:?}");
     }
@@ -79,10 +81,23 @@ proptest! {
         let (engine, mut dice) = (&scenario.engine, Dice::new(Seed::new(seed)));
         let bag = engine.bag.as_ref().unwrap();
         for state in states(engine, seed, 40).iter().step_by(13) {
-            assert_samples_match_scan(engine, state, || bag.draw(&engine.deck, state, &mut dice));
-            if let TunedBag::Pools(pools) = bag && let pools::Offer::Open(open) = pools.on_offer(&engine.deck, state) {
-                assert_samples_match_scan(engine, state, || pools.sift(open, &engine.deck, state, &mut dice));
+            let (deck, plain) = (&engine.deck, engine.chances(state, Source::MainBag));
+            assert_samples_match(&plain, || bag.draw(deck, state, &mut dice));
+            if let Shape::Pools(pools) = &bag.main && let pools::Offer::Open(open) = pools.on_offer(deck, &bag.guards, state) {
+                assert_samples_match(&plain, || pools.sift(open, deck, &bag.guards, state, &mut dice));
             }
+        }
+    }
+
+    #[test]
+    fn follow_ups_sample_the_true_chances(scenario in random_scenario(), seed: u64) {
+        let (engine, mut dice) = (&scenario.engine, Dice::new(Seed::new(seed)));
+        let state = &states(engine, seed, 20)[19];
+        for (target, _) in (0..).zip(&engine.bag.as_ref().unwrap().sub_bags).filter(|(_, lottery)| lottery.is_some()) {
+            let strict = Source::FollowUp(target, Look::Strict);
+            assert_samples_match(&engine.chances(state, strict), || {
+                engine.draw_follow_up(state, target, &mut dice).filter(|&(_, source)| source == strict).map(|(card, _)| card)
+            });
         }
     }
 }
@@ -115,6 +130,20 @@ fn the_sieve_follows_variables_locks_and_an_emptied_bag() {
     let cards =
         format!("conditions,lockturn,weight,yes_gold,no_gold,yes_custom\n{}", (0..20).map(row).collect::<String>());
     let engine = scenario(&cards, "empty_bag = 'unlock'").engine;
-    assert!(matches!(engine.bag, Some(TunedBag::Sieve(_))));
-    states(&engine, 1, 3000).iter().for_each(|state| assert_tables_match_scan(&engine, state));
+    assert!(matches!(engine.bag, Some(TunedBag { main: Shape::Sieve(_), .. })));
+    let (states, mut dice) = (states(&engine, 1, 3000), Dice::new(Seed::new(1)));
+    states.iter().for_each(|state| assert_tables_match_scan(&engine, state));
+    for state in states.iter().step_by(30) {
+        let plain = engine.chances(state, Source::MainBag);
+        assert_samples_match(&plain, || engine.draw_again(state, Source::MainBag, &mut dice));
+    }
+}
+
+#[test]
+fn a_pool_too_large_for_one_word_is_drawn_fairly() {
+    let rows: String = (0..5000).map(|row| format!("{},,\n", if row < 2500 { 7.3 } else { 21.9 })).collect();
+    let engine = scenario(&format!("weight,yes_gold,no_gold\n{rows}"), "").engine;
+    let (state, mut dice) = (engine.start(), Dice::new(Seed::new(1)));
+    let half = || engine.draw_again(&state, Source::MainBag, &mut dice).map(|card| card / 2500);
+    assert_samples_match(&[(0, 0.25), (1, 0.75)], half);
 }

@@ -1,0 +1,116 @@
+//! Whether one card is in its bag: a quick test with no branch, and the rest for the few cards that need more.
+
+use std::hint::select_unpredictable;
+
+use super::screen::{NarrowScreen, WideScreen};
+use crate::deck::{Card, CardId, Condition, Deck};
+use crate::engine::State;
+use crate::engine::locks::Timer;
+
+/// A card, with the clock of its lock and two marks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Ticket(u32);
+
+impl Ticket {
+    /// It stands for less weight than the others.
+    const IN_PART: u32 = 1 << 28;
+    /// The quick test does not settle the card.
+    const UNSETTLED: u32 = 1 << 29;
+    const CLOCK_SHIFT: u32 = 30;
+    /// It stands for no card, and is never confirmed.
+    const BLANK: Self = Self(u32::MAX);
+
+    #[inline(always)]
+    pub fn card(self) -> CardId {
+        (self.0 % Self::IN_PART) as CardId
+    }
+
+    pub fn in_part(self) -> Self {
+        Self(self.0 | Self::IN_PART)
+    }
+
+    #[inline(always)]
+    pub fn is_in_part(self) -> bool {
+        self.0 & Self::IN_PART != 0
+    }
+
+    /// Whether it wins as soon as it is let through.
+    #[inline(always)]
+    pub fn is_plain(self) -> bool {
+        self.0 & (Self::IN_PART | Self::UNSETTLED) == 0
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Thorough {
+    ticket: Ticket,
+    voice: u32,
+    /// For a condition that the quick screen is too narrow for.
+    screen: Option<Box<WideScreen>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Guards {
+    quick: Box<[NarrowScreen]>,
+    thorough: Box<[Thorough]>,
+}
+
+/// The condition that a card's guard tests.
+pub fn guarded(card: &Card) -> &Condition {
+    if card.is_for_main_bag() { &card.main_condition } else { &card.condition }
+}
+
+impl Guards {
+    pub fn new(deck: &Deck) -> Self {
+        assert!(deck.cards.len() < Ticket::BLANK.card(), "no table that we read is this long");
+        let quick: Box<[_]> = deck.cards.iter().map(|card| NarrowScreen::new(guarded(card).expr())).collect();
+        let thorough = (0..).zip(&deck.cards).zip(&quick).map(|((id, card), screen)| {
+            let unsettled = Ticket::UNSETTLED * u32::from(screen.is_partial || card.voice != Card::ANYONE);
+            Thorough {
+                ticket: Ticket(id | unsettled | u32::from(Timer::from(card.lock).clock()) << Ticket::CLOCK_SHIFT),
+                voice: card.voice,
+                screen: screen.is_partial.then(|| Box::new(WideScreen::new(guarded(card).expr()))),
+            }
+        });
+        Self { thorough: thorough.collect(), quick }
+    }
+
+    #[inline(always)]
+    pub fn ticket(&self, card: CardId) -> Ticket {
+        self.thorough[card].ticket
+    }
+
+    /// False only for a card that is out of the bag.
+    #[inline(always)]
+    pub fn lets_through(&self, ticket: Ticket, state: &State) -> bool {
+        let clock = (ticket.0 >> Ticket::CLOCK_SHIFT) as u8;
+        self.quick[ticket.card()].passes(&state.values) & state.locks.is_free(ticket.card(), clock)
+    }
+
+    /// The first ticket that is let through, or else the blank.
+    #[inline(always)]
+    pub fn first_through(&self, tickets: &[Ticket], state: &State) -> Ticket {
+        let earlier = |later, &ticket| select_unpredictable(self.lets_through(ticket, state), ticket, later);
+        tickets.iter().rfold(Ticket::BLANK, earlier)
+    }
+
+    /// Whether a card that was let through is in a bag that skips this voice.
+    #[inline(always)]
+    pub fn confirms(&self, ticket: Ticket, skipped: u32, deck: &Deck, state: &State) -> bool {
+        if ticket.0 & Ticket::UNSETTLED == 0 {
+            return true;
+        }
+        let Some(Thorough { voice, screen, .. }) = self.thorough.get(ticket.card()) else { return false };
+        let holds = |screen: &WideScreen| {
+            screen.passes(&state.values)
+                && (!screen.is_partial || guarded(&deck.cards[ticket.card()]).holds(&state.values))
+        };
+        *voice != skipped && screen.as_deref().is_none_or(holds)
+    }
+
+    #[inline]
+    pub fn is_in_main_bag(&self, card: CardId, deck: &Deck, state: &State) -> bool {
+        let ticket = self.ticket(card);
+        self.lets_through(ticket, state) && self.confirms(ticket, state.last_voice, deck, state)
+    }
+}
