@@ -29,6 +29,7 @@ pub struct Face {
 /// An answer that rolls nothing, changes few variables and has at most one follow-up, which is never delayed.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Move {
+    /// For the first four meters.
     pub amounts: [i16; LANES],
     pub steps: [Step; MOST_STEPS],
     pub next: SubBagId,
@@ -60,8 +61,8 @@ impl Move {
             && custom.later.is_empty()
             && custom.next.iter().all(|&target| !is_ever_delayed[target as usize]);
         let mut shortcut = Self { next: custom.next.first().copied().unwrap_or(NO_TARGET), ..Self::default() };
-        for change in &answer.changes {
-            *shortcut.amounts.get_mut(change.meter)? = change.low.try_into().ok()?;
+        for (amount, &least) in shortcut.amounts.iter_mut().zip(&answer.least) {
+            *amount = least.try_into().ok()?;
         }
         for (step, &Action { slot, adds, amount }) in shortcut.steps.iter_mut().zip(&custom.actions) {
             *step = Step { slot: slot.try_into().ok()?, kept_bits: -i8::from(adds), amount: amount.try_into().ok()? };

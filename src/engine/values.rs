@@ -2,7 +2,7 @@
 
 use wide::i32x4;
 
-use super::lanes::{LANES, vector};
+use super::lanes::{LANES, Levels, vector};
 use super::pre_bag::NO_TARGET;
 use super::shortcuts::Step;
 use super::state::{EFFECTS, State, Stirs};
@@ -32,6 +32,9 @@ impl Engine {
             let shortcut = &face.moves[side];
             let amounts = i32x4::from_array(shortcut.amounts.map(i32::from)) & unless_frozen(state.effects.frozen);
             self.ranges.add(state.meters_mut(), 0, amounts);
+            if self.ranges.vectors > 1 {
+                self.add_to_meters(state, &self.deck.cards[card].answer(yes).least, 1);
+            }
             self.take_step(state, shortcut.steps[0]);
             if self.steps_in_move > 1 {
                 shortcut.steps[1..].iter().for_each(|&step| self.take_step(state, step));
@@ -51,12 +54,17 @@ impl Engine {
                 amounts[change.meter] = chance.between(change.low, change.high);
             }
         }
-        for index in 0..self.ranges.vectors {
-            let amounts = vector(&amounts, index) & unless_frozen(frozen >> (LANES * index));
-            self.ranges.add(state.meters_mut(), index, amounts);
-        }
+        self.add_to_meters(state, &amounts, 0);
         self.update_overall(state);
         self.carry_out(state, &answer.custom);
+    }
+
+    /// The effects must have been reviewed.
+    fn add_to_meters(&self, state: &mut State, amounts: &Levels, first_vector: usize) {
+        for index in first_vector..self.ranges.vectors {
+            let amounts = vector(amounts, index) & unless_frozen(state.effects.frozen >> (LANES * index));
+            self.ranges.add(state.meters_mut(), index, amounts);
+        }
     }
 
     #[inline(always)]

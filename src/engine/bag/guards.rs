@@ -108,9 +108,14 @@ impl Guards {
         *voice != skipped && screen.as_deref().is_none_or(holds)
     }
 
+    /// Whether the ticket's card is in the main bag.
+    #[inline(always)]
+    pub fn admits(&self, ticket: Ticket, deck: &Deck, state: &State) -> bool {
+        self.lets_through(ticket, state) && self.confirms(ticket, state.last_voice, deck, state)
+    }
+
     #[inline]
     pub fn is_in_main_bag(&self, card: CardId, deck: &Deck, state: &State) -> bool {
-        let ticket = self.ticket(card);
-        self.lets_through(ticket, state) && self.confirms(ticket, state.last_voice, deck, state)
+        self.admits(self.ticket(card), deck, state)
     }
 }

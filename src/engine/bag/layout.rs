@@ -21,6 +21,12 @@ impl PoolPlan {
     pub fn weight(&self) -> f64 {
         self.cards.iter().map(|(_, weight)| weight).sum()
     }
+
+    /// Whether it is always on offer, though at the start little of its weight is past its cards' own gates.
+    pub fn is_thin(&self, deck: &Deck, start: &[i32]) -> bool {
+        let past_gate = self.cards.iter().filter(|&&(card, _)| gate_of(deck, card, start).holds(start));
+        self.gates == [Span::ALWAYS] && past_gate.map(|(_, weight)| weight).sum::<f64>() < 0.2 * self.weight()
+    }
 }
 
 /// Spans that must hold for the card to be in the bag, and that don't at the start.

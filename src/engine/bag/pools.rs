@@ -10,7 +10,7 @@ use super::guards::{Guards, Ticket};
 use super::layout::{self, MOST_POOLS};
 use super::lottery::{AT_ONCE, Lottery};
 use super::ones;
-use crate::deck::{CardId, Deck, Slot};
+use crate::deck::{CardId, Deck, Slot, Span};
 use crate::engine::chance::fraction;
 use crate::engine::draw::draw_from;
 use crate::engine::{Chance, Dice, State};
@@ -31,6 +31,10 @@ pub struct Pools {
     pools: Box<[Lottery]>,
     /// A bit for each pool of one card.
     lone_pools: u64,
+    /// A bit for each pool whose cards are mostly behind gates of their own, which start shut.
+    thin_pools: u64,
+    /// Those gates, one for each card. Empty without a thin pool.
+    card_gates: Box<[Span]>,
     max_cards: Box<[CardId]>,
     /// Rounds of proposals that cost about as much as sifting the whole bag.
     patience: usize,
@@ -48,16 +52,22 @@ impl Pools {
         let plans = layout::plan(deck, &others, start);
 
         let mut gates = Gates::new(deck);
-        let mut lone_pools = 0;
+        let (mut lone_pools, mut thin_pools) = (0, 0);
         for (index, plan) in plans.iter().enumerate() {
             plan.gates.iter().for_each(|&gate| gates.add(gate, index, start));
             lone_pools |= u64::from(plan.cards.len() == 1) << index;
+            thin_pools |= u64::from(plan.is_thin(deck, start)) << index;
         }
         max_cards.iter().for_each(|&(card, _)| gates.add(layout::gate_of(deck, card, start), MOST_POOLS, start));
         Self {
             gates,
             pools: plans.into_iter().map(|plan| Lottery::new(plan.cards, guards)).collect(),
             lone_pools,
+            thin_pools,
+            card_gates: (0..deck.cards.len())
+                .filter(|_| thin_pools != 0)
+                .map(|card| layout::gate_of(deck, card, start))
+                .collect(),
             max_cards: max_cards.into_iter().map(|(card, _)| card).collect(),
             patience: others.len().div_ceil(2 * AT_ONCE),
         }
@@ -81,7 +91,8 @@ impl Pools {
             Offer::Open(open) => open,
         };
         let proposed = match open.is_power_of_two() {
-            true => self.propose_from_one(open, deck, guards, state, dice),
+            true if open & self.thin_pools == 0 => self.propose_from_one(open, deck, guards, state, dice),
+            true => self.propose_from_thin(open, deck, guards, state, dice),
             false => self.propose_from_several(open, deck, guards, state, dice),
         };
         proposed.or_else(|| self.sift(open, deck, guards, state, dice))
@@ -127,6 +138,30 @@ impl Pools {
         None
     }
 
+    /// A proposal nearly always fails at its gate, so a branch is cheaper than the whole guard.
+    #[inline(never)]
+    fn propose_from_thin(
+        &self,
+        bit: u64,
+        deck: &Deck,
+        guards: &Guards,
+        state: &State,
+        dice: &mut Dice,
+    ) -> Option<CardId> {
+        let pool = &self.pools[bit.trailing_zeros() as usize];
+        for _ in 0..self.patience {
+            for ticket in pool.propose_round(dice) {
+                if self.card_gates[ticket.card()].holds(&state.values)
+                    && guards.admits(ticket, deck, state)
+                    && pool.honours(ticket, dice)
+                {
+                    return Some(ticket.card());
+                }
+            }
+        }
+        None
+    }
+
     /// One proposal at a time: a second pool is open because its heavy cards are in the bag, so few are turned away.
     #[inline(never)]
     fn propose_from_several(
@@ -147,10 +182,7 @@ impl Pools {
             }
             let pool = &self.pools[chosen];
             let ticket = pool.propose(&mut dice.word());
-            if guards.lets_through(ticket, state)
-                && guards.confirms(ticket, state.last_voice, deck, state)
-                && pool.honours(ticket, dice)
-            {
+            if guards.admits(ticket, deck, state) && pool.honours(ticket, dice) {
                 return Some(ticket.card());
             }
         }
@@ -196,9 +228,10 @@ impl Pools {
             Offer::MaxCard(card) => return vec![(card, 1.0)],
             Offer::Open(open) => open,
         };
-        let wins =
-            |ticket| guards.lets_through(ticket, state) && guards.confirms(ticket, state.last_voice, deck, state);
         let pieces = ones(open).flat_map(|pool| self.pools[pool].pieces());
-        pieces.filter(|&(ticket, _)| wins(ticket)).map(|(ticket, weight)| (ticket.card(), weight)).collect()
+        pieces
+            .filter(|&(ticket, _)| guards.admits(ticket, deck, state))
+            .map(|(ticket, weight)| (ticket.card(), weight))
+            .collect()
     }
 }

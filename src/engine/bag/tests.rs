@@ -140,6 +140,21 @@ fn the_sieve_follows_variables_locks_and_an_emptied_bag() {
 }
 
 #[test]
+fn a_thin_pool_is_drawn_fairly_as_it_fills() {
+    let row = |row: usize| {
+        let gate = if row < 10 { "gold>45".into() } else { format!("s{} and gold<60", row % 15) };
+        format!("{gate},{}.3,{},1,-1,s{}\n", 1 + row % 4, row % 5, row % 15)
+    };
+    let rows: String = (0..100).map(row).collect();
+    let engine = scenario(&format!("conditions,weight,lockturn,yes_gold,no_gold,yes_custom\n{rows}"), "").engine;
+    let mut dice = Dice::new(Seed::new(1));
+    for state in states(&engine, 1, 300).iter().step_by(6) {
+        let plain = engine.chances(state, Source::MainBag);
+        assert_samples_match(&plain, || engine.draw_again(state, Source::MainBag, &mut dice));
+    }
+}
+
+#[test]
 fn a_pool_too_large_for_one_word_is_drawn_fairly() {
     let rows: String = (0..5000).map(|row| format!("{},,\n", if row < 2500 { 7.3 } else { 21.9 })).collect();
     let engine = scenario(&format!("weight,yes_gold,no_gold\n{rows}"), "").engine;
