@@ -14,11 +14,11 @@ use rand::distr::weighted::WeightedIndex;
 use reignsim::{Scenario, Simulation};
 use support::{COURT, command, number, timed};
 
-const TRIES: usize = 3;
+const TRIES: usize = 5;
 
-/// The least of a few tries, since a busy machine only ever adds time.
-fn best(mut measure: impl FnMut() -> f64) -> f64 {
-    (0..TRIES).map(|_| measure()).fold(f64::INFINITY, f64::min)
+/// The least of a few tries of each, since a busy machine only ever adds time. They take turns, to share its moods.
+fn best<const COUNT: usize>(measures: [&dyn Fn() -> f64; COUNT]) -> [f64; COUNT] {
+    (0..TRIES).fold([f64::INFINITY; COUNT], |least, _| std::array::from_fn(|place| least[place].min(measures[place]())))
 }
 
 /// In nanoseconds.
@@ -30,28 +30,25 @@ fn floor() -> f64 {
     began.elapsed().as_secs_f64() * 1e9 / DRAWS as f64
 }
 
-/// Nanoseconds and floors for one turn of a whole command on one thread.
-fn turn_cost(deck: &str, policy: &str, reigns: &str) -> (f64, f64) {
-    let floor = best(floor);
-    let nanoseconds = best(|| {
-        let (run, seconds) =
-            timed(&format!("run {deck} --policy {policy} --reigns {reigns} --threads 1 --probes 0 --no-save"));
-        seconds * 1e9 / number(&run["policies"][policy]["turns"])
-    });
-    (nanoseconds, nanoseconds / floor)
+/// Nanoseconds for one turn of a whole command on one thread.
+fn turn_cost(deck: &str, policy: &str, reigns: &str) -> f64 {
+    let (run, seconds) =
+        timed(&format!("run {deck} --policy {policy} --reigns {reigns} --threads 1 --probes 0 --no-save"));
+    seconds * 1e9 / number(&run["policies"][policy]["turns"])
 }
 
-/// Nanoseconds for one turn. A run plays its first reigns again for the report, so only the cost of more is counted.
+/// Nanoseconds for one turn. A run plays its first 20,000 reigns again for the report, so only the cost of more is counted.
 fn plain_scan_cost() -> f64 {
     let scenario = Scenario::load(COURT).expect("the deck loads").with_plain_scan();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread starts");
-    let [fewer, more] = [20_000, 70_000].map(|reigns| {
+    let cost = |reigns| {
         let began = Instant::now();
         let run = pool.install(|| Simulation::new(&scenario).policy("random").reigns(reigns).probes(0).run());
         let length = run.and_then(|run| run.metric("random", "length.mean")).expect("the deck plays");
         (began.elapsed().as_secs_f64(), length.value * reigns as f64)
-    });
-    (more.0 - fewer.0) * 1e9 / (more.1 - fewer.1)
+    };
+    let [fewer, more] = best([&|| cost(20_000).0, &|| cost(50_000).0]);
+    (more - fewer) * 1e9 / (cost(50_000).1 - cost(20_000).1)
 }
 
 /// In MB. Only Linux tells.
@@ -103,58 +100,66 @@ fn row(work: &str, measured: String, target: &str) {
     println!("| {work} | {measured} | {target} |");
 }
 
-fn main() {
-    let scratch = tempfile::tempdir().expect("a temporary folder");
-    let (folder, out) = (scratch.path(), scratch.path().join("out").display().to_string());
-    println!("One floor is {:.1} ns.\n\n| work | measured | target |\n|---|---|---|", best(floor));
-    let (nanoseconds, court) = turn_cost(COURT, "random", "2M");
-    row("`court-707`, `random`", format!("{court:.1} floors, {nanoseconds:.0} ns a turn"), "at most 3 floors");
-    row("the plain scan", format!("{:.0} times that", plain_scan_cost() / nanoseconds), "at least 15");
-    for (work, deck, policy, reigns, target) in [
-        ("`greedy`", COURT, "greedy", "100k", "at most 1.3"),
-        ("`human`", COURT, "human", "700k", "at most 1.8"),
-        ("`court-7070`", "benches/decks/court-7070", "random", "3M", "at most 1.5"),
-    ] {
-        row(work, format!("{:.2} times that", turn_cost(deck, policy, reigns).0 / nanoseconds), target);
-    }
-    if let Ok(path) = std::env::var("THIN_DECK") {
-        row("a nearly empty bag", format!("{:.1} floors", turn_cost(&path, "random", "500k").1), "at most 4");
+fn turn_rows(folder: &Path) {
+    let mostly_out =
+        deck(folder, "out", 4, |card| if card % 10 == 0 { String::new() } else { format!("never{}", card % 150) });
+    let full_of_or = deck(folder, "or", 4, |card| {
+        format!("f{} or m0>{} or !f{} and m1<50", card % 40, 40 + card % 30, card * 3 % 40)
+    });
+    let wide = deck(folder, "wide", 16, |card| format!("m{}>30", card % 16));
+    let thin = std::env::var("THIN_DECK").ok();
+    let [floor, court, greedy, human, large, thin, mostly_out, full_of_or, wide] = best([
+        &floor,
+        &|| turn_cost(COURT, "random", "2M"),
+        &|| turn_cost(COURT, "greedy", "100k"),
+        &|| turn_cost(COURT, "human", "900k"),
+        &|| turn_cost("benches/decks/court-7070", "random", "3M"),
+        &|| thin.as_ref().map_or(f64::INFINITY, |deck| turn_cost(deck, "random", "900k")),
+        &|| turn_cost(&mostly_out, "random", "900k"),
+        &|| turn_cost(&full_of_or, "random", "700k"),
+        &|| turn_cost(&wide, "random", "500k"),
+    ]);
+    println!("One floor is {floor:.1} ns.\n\n| work | measured | target |\n|---|---|---|");
+    row("`court-707`, `random`", format!("{:.1} floors, {court:.0} ns a turn", court / floor), "at most 3 floors");
+    row("the plain scan", format!("{:.0} times that", plain_scan_cost() / court), "at least 15");
+    for (work, cost, most) in [("`greedy`", greedy, 1.3), ("`human`", human, 1.8), ("`court-7070`", large, 1.5)] {
+        row(work, format!("{:.2} times that", cost / court), &format!("at most {most}"));
     }
     let shapes = [
-        (
-            "90% of the weight out of the bag",
-            deck(folder, "out", 4, |card| if card % 10 == 0 { String::new() } else { format!("never{}", card % 150) }),
-        ),
-        (
-            "full of `or`",
-            deck(folder, "or", 4, |card| {
-                format!("f{} or m0>{} or !f{} and m1<50", card % 40, 40 + card % 30, card * 3 % 40)
-            }),
-        ),
-        ("16 meters", deck(folder, "wide", 16, |card| format!("m{}>30", card % 16))),
+        ("a nearly empty bag", thin, 4),
+        ("90% of the weight out of the bag", mostly_out, 8),
+        ("full of `or`", full_of_or, 8),
+        ("16 meters", wide, 8),
     ];
-    shapes
-        .iter()
-        .for_each(|(work, deck)| row(work, format!("{:.1} floors", turn_cost(deck, "random", "200k").1), "at most 8"));
+    for (work, cost, most) in shapes.into_iter().filter(|(_, cost, _)| cost.is_finite()) {
+        row(work, format!("{:.1} floors", cost / floor), &format!("at most {most}"));
+    }
+}
 
-    let seconds = |flags: &str| best(|| timed(&format!("run {COURT} --policy random --probes 0 {flags}")).1);
-    let two_threads = seconds("--reigns 3M --no-save --threads 2");
-    row(
-        "two threads",
-        format!("{:.2} times one", seconds("--reigns 3M --no-save --threads 1") / two_threads),
-        "at least 1.8",
-    );
-    let slopes = timed(&format!("sensitivity {COURT} --reigns 3M --no-save --threads 2")).1;
+fn command_rows(out: &str) {
+    let run = |flags: &str| format!("run {COURT} --policy random --probes 0 {flags}");
+    let [one_thread, two_threads, slopes, unsaved, saved, small_run] = best([
+        &|| timed(&run("--reigns 3M --no-save --threads 1")).1,
+        &|| timed(&run("--reigns 3M --no-save --threads 2")).1,
+        &|| timed(&format!("sensitivity {COURT} --reigns 3M --no-save --threads 2")).1,
+        &|| timed(&run("--reigns 10M --no-save")).1,
+        &|| timed(&run(&format!("--reigns 10M --out {out}"))).1,
+        &|| timed(&format!("run scenarios/kingdom --reigns 1000 --probes 0 --out {out}-small")).1,
+    ]);
+    row("two threads", format!("{:.2} times one", one_thread / two_threads), "at least 1.8");
     row("`sensitivity`", format!("{:.1} times a run", slopes / two_threads), "at most 10");
-    let saving = seconds(&format!("--reigns 10M --out {out}")) / seconds("--reigns 10M --no-save");
-    row("saving 10 million reigns", format!("{:.0}% more time", 100.0 * (saving - 1.0)), "at most 40%");
-    let [small, large] = ["10M", "100M"]
-        .map(|reigns| peak_memory(&format!("run {COURT} --policy random --probes 0 --reigns {reigns} --out {out}")));
+    row("saving 10 million reigns", format!("{:.0}% more time", 100.0 * (saved / unsaved - 1.0)), "at most 40%");
+    let [small, large] = ["10M", "100M"].map(|reigns| peak_memory(&run(&format!("--reigns {reigns} --out {out}"))));
     row(
         "peak memory, 100 million reigns saved",
         format!("{large:.0} MB, and {small:.0} MB at 10 million"),
         "under 300 MB, and within 20%",
     );
-    let small_run = best(|| timed(&format!("run scenarios/kingdom --reigns 1000 --probes 0 --out {out}-small")).1);
     row("`run scenarios/kingdom --reigns 1000 --probes 0`", format!("{small_run:.2} s"), "under 0.3 s");
+}
+
+fn main() {
+    let scratch = tempfile::tempdir().expect("a temporary folder");
+    turn_rows(scratch.path());
+    command_rows(&scratch.path().join("out").display().to_string());
 }
