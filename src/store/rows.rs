@@ -18,8 +18,9 @@ use crate::error::{AtPath, Error, Result};
 use crate::sim::{Rows, Sink};
 
 pub const ROWS_FILE: &str = "reigns.parquet";
-/// Rows that are held before they are written. It bounds the memory.
-const GROUP: usize = 1 << 18;
+/// Rows that are held before they are written. Fewer would take less memory now, but each group adds to the footer,
+/// which is held to the end.
+const GROUP: usize = 1 << 19;
 const FIXED_COLUMNS: [&str; 6] = ["policy", "reign", "dynasty", "length", "ending", "last_card"];
 
 /// Dictionaries and deltas leave little for a compressor to do.
@@ -183,18 +184,24 @@ impl<'a> RowWriter<'a> {
 
 impl Sink for RowWriter<'_> {
     fn write(&mut self, policy: &str, rows: Rows) -> Result<()> {
-        if policy != self.policy || self.held.lengths.len() >= GROUP {
+        if policy != self.policy || self.held.lengths.len() + rows.lengths.len() > GROUP {
             self.write_held()?;
             policy.clone_into(&mut self.policy);
         }
         if self.held.lengths.is_empty() {
-            self.held = rows;
-            return Ok(());
+            self.held.first_reign = rows.first_reign;
+            self.held.meters.resize(rows.meters.len(), Vec::new());
         }
-        self.held.lengths.extend(rows.lengths);
-        self.held.endings.extend(rows.endings);
-        self.held.last_cards.extend(rows.last_cards);
-        self.held.meters.iter_mut().zip(rows.meters).for_each(|(held, more)| held.extend(more));
+        append(&mut self.held.lengths, rows.lengths);
+        append(&mut self.held.endings, rows.endings);
+        append(&mut self.held.last_cards, rows.last_cards);
+        self.held.meters.iter_mut().zip(rows.meters).for_each(|(held, more)| append(held, more));
         Ok(())
     }
+}
+
+/// Columns get their whole room at once. Growing them by steps leaves holes in the heap, which add up in a long run.
+fn append<T>(held: &mut Vec<T>, more: Vec<T>) {
+    held.reserve_exact(GROUP.saturating_sub(held.len()));
+    held.extend(more);
 }
