@@ -52,9 +52,9 @@ impl Engine {
             let k = state.effect_turns[row] + 1;
             state.effect_turns[row] = k;
             for &(meter, rate) in &effect.rates {
-                let (level, range) = (&mut state.values[FIRST_METER + meter], &self.cells[FIRST_METER + meter]);
+                let (level, cell) = (&mut state.values[FIRST_METER + meter], &self.cells[FIRST_METER + meter]);
                 let amount = rate.on_turn(k) * i32::from(frozen >> meter & 1 == 0);
-                *level = level.saturating_add(amount).max(range.min).min(range.max);
+                *level = cell.keep_inside(level.saturating_add(amount));
             }
             if effect.length == Some(k) {
                 self.change(state, Action { slot: effect.tag, adds: false, amount: 0 });

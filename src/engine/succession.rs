@@ -2,8 +2,13 @@
 
 use super::state::{EFFECTS, NOBODY};
 use super::{Engine, State};
-use crate::deck::FIRST_VARIABLE;
-use crate::deck::{DYNASTY, Slot};
+use crate::deck::{DYNASTY, FIRST_VARIABLE, Slot};
+
+/// What a slot holds in the next reign.
+#[inline(always)]
+fn inherited(value: i32, start: i32, kept_bits: i32) -> i32 {
+    value & kept_bits | start & !kept_bits
+}
 
 impl Engine {
     pub fn begin_dynasty(&self, state: &mut State) {
@@ -21,13 +26,13 @@ impl Engine {
         let (values, starts, kept) = (&mut *state.values, &*self.start.values, &*self.kept_bits);
         let reset = |values: &mut [i32], slots: Slot| {
             for ((value, &start), &kept) in values[..slots].iter_mut().zip(starts).zip(kept) {
-                *value = *value & kept | start & !kept;
+                *value = inherited(*value, start, kept);
             }
         };
         if let Some(touched) = state.touched.slots() {
             reset(values, FIRST_VARIABLE);
             for slot in touched.iter().map(|&slot| slot as Slot) {
-                values[slot] = values[slot] & kept[slot] | starts[slot] & !kept[slot];
+                values[slot] = inherited(values[slot], starts[slot], kept[slot]);
                 state.stirred |= self.cells[slot].stirs & !i64::from(kept[slot]) as u64;
             }
         } else {

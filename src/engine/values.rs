@@ -17,6 +17,13 @@ pub(super) struct Cell {
     pub stirs: Stirs,
 }
 
+impl Cell {
+    #[inline(always)]
+    pub fn keep_inside(&self, value: i32) -> i32 {
+        value.max(self.min).min(self.max)
+    }
+}
+
 /// All ones in each lane whose bit is not set.
 #[inline(always)]
 fn unless_frozen(frozen: u16) -> i32x4 {
@@ -99,7 +106,7 @@ impl Engine {
     #[inline(always)]
     fn update(&self, state: &mut State, slot: Slot, new: impl Fn(i32) -> i32) {
         let (cell, old) = (&self.cells[slot], state.values[slot]);
-        let new = new(old).max(cell.min).min(cell.max);
+        let new = cell.keep_inside(new(old));
         state.values[slot] = new;
         state.stirred |= std::hint::select_unpredictable(new == old, 0, cell.stirs);
         state.touched.note(slot, new != old);
